@@ -189,7 +189,6 @@ stages:
         ["profiles.${profile}", "${item}", corpora, scoring.held_out, ladders, matches, machine.stockfish]
       deps:
         - notebooks/${item}.ipynb
-        - reports/${profile}/labels.json
         - reports/${profile}/ladder/games.csv
         - ${machine.corpus_folder}
         - src/chesseval/rules
@@ -214,8 +213,7 @@ stages:
       - params.yaml:
     deps:
       - notebooks/comparison.ipynb
-      - reports/${profile}/train2/networks.csv
-      - reports/${profile}/train4/networks.csv
+      - reports/${profile}/ladder/games.csv
       - reports/${profile}/regression
       - reports/${profile}/texel
       - reports/${profile}/alphavile
