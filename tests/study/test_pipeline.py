@@ -16,6 +16,7 @@ import pytest
 
 from chesseval.errors import ChessevalError
 from chesseval.report.publishing import publish
+from chesseval.report.restoring import restore
 from chesseval.study.matches import read_games
 from chesseval.study.scaffold import write_study
 from chesseval.study.study import Study
@@ -122,6 +123,29 @@ def test_a_stage_is_published_with_what_it_reads_and_joins_the_others(folder):
     assert "is not published" not in (published / "chapter4.html").read_text()
     shutil.rmtree(published)
     whole.rename(published)
+
+
+def test_another_machine_goes_on_from_the_published_run(folder):
+    other = folder.parent / "other"
+    write_study(other)
+    shutil.copyfile(folder / "params.yaml", other / "params.yaml")
+    shutil.copytree(folder / "reports/published", other / "reports/published")
+    (other / "reports/tiny").mkdir()
+    (other / "reports/tiny/audit.html").write_text("mine")
+
+    done = json.loads(run(other, "chesseval", "restore", "tiny", "--json"))
+    assert done["games"] == 2 * len(units(folder, "games"))
+    for file in folder.glob(".store/games/*/*/games.json"):
+        assert (other / file.relative_to(folder)).read_bytes() == file.read_bytes()
+    assert "audit" not in done["stages"]
+    assert (other / "reports/tiny/audit.html").read_text() == "mine"
+    again = restore(Study("tiny", root=other, published=True))
+    assert (again.games, again.stages) == (0, [])
+
+    run(other, "dvc", "repro", "--single-item", "conclusion")
+    results = "reports/tiny/results.csv"
+    assert (other / results).read_bytes() == (folder / results).read_bytes()
+    assert not units(other, "training")
 
 
 def test_the_archive_holds_every_network_and_game(folder):

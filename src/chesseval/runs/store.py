@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from chesseval.errors import ChessevalError
 from chesseval.runs.files import partial_path, sync
@@ -31,6 +31,15 @@ class Unit:
             raise ValueError(f"A unit's kind names a folder, which {self.kind!r} cannot.")
         text = json.dumps([self.kind, self.spec], sort_keys=True, separators=(",", ":"))
         object.__setattr__(self, "key", hashlib.sha256(text.encode()).hexdigest()[:32])
+
+    @classmethod
+    def named(cls, kind: str, key: str) -> Self:
+        """A unit of which a record has kept only the key."""
+        if not re.fullmatch(r"[0-9a-f]{32}", key):
+            raise ChessevalError(f"{key!r} is not the key of a unit")
+        unit = cls(kind, {})
+        object.__setattr__(unit, "key", key)
+        return unit
 
 
 class RunStore:

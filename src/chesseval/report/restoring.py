@@ -1,0 +1,33 @@
+"""Going on from a published run, on a machine that has none of its work."""
+
+import shutil
+from dataclasses import dataclass
+
+from chesseval.arena.restoring import restore_pairs
+from chesseval.report.stages import read_stages
+from chesseval.runs.files import partial_path
+from chesseval.study.matches import read_games
+from chesseval.study.study import Study
+
+
+@dataclass(frozen=True)
+class Restored:
+    games: int  # that the run store lacked
+    stages: list[str]  # whose reports were missing
+
+
+def restore(study: Study) -> Restored:
+    """`study` is a published one. Nothing that is in the store or the reports is replaced."""
+    folders = sorted({file.parent for file in study.reports.rglob("games.pgn*")})
+    tables = (read_games(folder) for folder in folders)
+    games = sum(restore_pairs(study.store, table) for table in tables)
+    reports, stages = study.root / "reports" / study.profile, []
+    for name, stage in read_stages(study.reports, study.profile).items():
+        if not any((reports / path).exists() for path in stage.outputs):
+            stages.append(name)
+            for path in stage.outputs:
+                if (source := study.reports / path).exists():
+                    with partial_path(reports) as draft:
+                        (shutil.copytree if source.is_dir() else shutil.copyfile)(source, draft)
+                        draft.rename(reports / path)
+    return Restored(games, stages)
