@@ -8,7 +8,7 @@ import pandas as pd
 from chesseval.report.pages.board import stepping_board
 from chesseval.report.pages.page import Page, counted, listed, say
 from chesseval.stats.elo import elo_difference
-from chesseval.study.results import points_of
+from chesseval.study.results import count_results, points_of
 
 
 def scores(games: pd.DataFrame) -> pd.DataFrame:
@@ -16,7 +16,7 @@ def scores(games: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for (player, rung), some in games.groupby(["player", "rung"], sort=False):
         points = points_of(some)
-        counts = [int((points == value).sum()) for value in (1, 0.5, 0)]
+        counts = count_results(points).values()
         rows.append((player, rung, *counts, *elo_difference(points, some["pair"])))
     columns = ["wins", "draws", "losses", "difference", "difference_low", "difference_high"]
     return pd.DataFrame(rows, columns=["player", "opponent", *columns])

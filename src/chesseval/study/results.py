@@ -1,6 +1,7 @@
 """From the records of trainings and games to a rating for each network."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from chesseval.study.training import train_chapter
 
 _ENTRY = ["variant", "seed", "nodes"]
 _RATING = ["elo", "elo_low", "elo_high", "elo_se"]
+_POINTS = {"wins": 1, "draws": 0.5, "losses": 0}
 
 
 @dataclass(frozen=True)
@@ -79,16 +81,25 @@ def points_of(games: pd.DataFrame) -> pd.Series:
     return games["score"].where(games["white"] == games["player"], 1 - games["score"])
 
 
-def _tally(study: Study, games: pd.DataFrame) -> pd.DataFrame:
+def count_results(points: Iterable[float]) -> dict[str, int]:
+    """`wins`, `draws` and `losses`."""
+    counts = Counter(points)
+    return {name: counts[value] for name, value in _POINTS.items()}
+
+
+def tally_games(games: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """`wins`, `draws`, `losses` and `faults` of the player under test, a row to a group."""
     points = points_of(games)
-    counted = games[[*_ENTRY, "player", "stockfish"]].assign(
-        games=1,
-        wins=points == 1,
-        draws=points == 0.5,
-        losses=points == 0,
+    counted = games[by].assign(
+        **{name: points == value for name, value in _POINTS.items()},
         faults=games["fault"].fillna("") != "",
     )
-    tally = counted.groupby([*_ENTRY, "player", "stockfish"], sort=False, as_index=False).sum()
+    return counted.groupby(by, sort=False, as_index=False).sum()
+
+
+def _tally(study: Study, games: pd.DataFrame) -> pd.DataFrame:
+    tally = tally_games(games, [*_ENTRY, "player", "stockfish"])
+    tally["games"] = tally[list(_POINTS)].sum(axis=1)
     gaps = [wins_over_losses_elo(row.wins, row.losses) for row in tally.itertuples()]
     by_its_formula = anchor_rating(study) + np.array(gaps) if has_one_opponent(study) else np.nan
     return tally.assign(elo_wins_over_losses=by_its_formula)

@@ -6,6 +6,7 @@ from scipy import stats
 
 from chesseval.stats.elo import Z_95, elo_difference
 from chesseval.stats.variants import variant_means
+from chesseval.study.results import count_results
 
 SHARES = ("first_share", "pair_share")
 
@@ -37,7 +38,7 @@ def match_results(matches: pd.DataFrame, *by: str) -> pd.DataFrame:
     rows = []
     for labels, games in matches.groupby(["variant", "nodes", *by], sort=False):
         points = games["points"]
-        counts = [int((points == value).sum()) for value in (1, 0.5, 0)]
+        counts = count_results(points).values()
         rows.append((*labels, *counts, *elo_difference(points, games["opening"])))
     columns = ["wins", "draws", "losses", "difference", "difference_low", "difference_high"]
     return pd.DataFrame(rows, columns=["variant", "nodes", *by, *columns])

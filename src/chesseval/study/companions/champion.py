@@ -21,7 +21,7 @@ from chesseval.study.companions.puzzles import draw_puzzles
 from chesseval.study.matches import link_ladder, open_arena, play_entries, read_games, write_games
 from chesseval.study.opponents import has_one_opponent, ladder_of
 from chesseval.study.records import read_table, typed, write_tables
-from chesseval.study.results import points_of, rate_games
+from chesseval.study.results import count_results, points_of, rate_games
 from chesseval.study.study import Study
 
 NETWORK = "champion.npz"
@@ -47,8 +47,7 @@ class Champion:
 
     def _result(self, trial: Any, games: pd.DataFrame) -> dict[str, Any]:
         points, first = points_of(games), games.iloc[0]
-        counts = {"wins": 1, "draws": 0.5, "losses": 0}
-        row: dict[str, Any] = {name: int((points == value).sum()) for name, value in counts.items()}
+        row: dict[str, Any] = count_results(points)
         if trial == LADDER:
             row |= self.ladder.set_index("player").loc[first["player"], _ends("elo")].to_dict()
         else:

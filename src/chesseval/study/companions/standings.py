@@ -4,20 +4,13 @@ import pandas as pd
 
 from chesseval.stats.variants import variant_means
 from chesseval.study.matches import link_ladder
-from chesseval.study.results import points_of, rate_games
+from chesseval.study.results import rate_games, tally_games
 from chesseval.study.study import Study
 
 
 def standings(study: Study, games: pd.DataFrame) -> pd.DataFrame:
     """A row to a variant and seed, with its score and its rating from one joint fit."""
-    points = points_of(games)
-    counted = games[["variant", "seed", "player"]].assign(
-        wins=points == 1,
-        draws=points == 0.5,
-        losses=points == 0,
-        faults=games["fault"].fillna("") != "",
-    )
-    tally = counted.groupby(["variant", "seed", "player"], sort=False, as_index=False).sum()
+    tally = tally_games(games, ["variant", "seed", "player"])
     ratings = rate_games(study, games, link_ladder(study))
     return tally.merge(ratings, on="player").drop(columns="player")
 

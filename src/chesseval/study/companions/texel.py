@@ -27,7 +27,7 @@ from chesseval.study.companions.entrant import Entrant
 from chesseval.study.corpora import open_corpus
 from chesseval.study.matches import link_ladder, open_arena, play_entries
 from chesseval.study.records import read_table, write_tables
-from chesseval.study.results import rate_games
+from chesseval.study.results import count_results, rate_games
 from chesseval.study.study import Study
 from chesseval.study.tasks import Task, run_tasks
 
@@ -173,10 +173,9 @@ def _matches(study: Study, executor: Executor, kept: list[_Tuning]) -> pd.DataFr
         for pair in pairs:
             tally.add(play_and_store(study.store, pair))
         elo = elo_difference(tally.scores, tally.pair_ids)
-        results = {"wins": 1, "draws": 0.5, "losses": 0}
         rows.append(
             network.label
-            | {name: tally.scores.count(score) for name, score in results.items()}
+            | count_results(tally.scores)
             | _with_ends("elo", elo)
             | {"elo_se": (elo.high - elo.low) / (2 * Z_95), "faults": len(tally.faults)}
         )
