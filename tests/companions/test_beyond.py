@@ -21,7 +21,11 @@ from chesseval.errors import ChessevalError
 from chesseval.inference.loading import load_evaluator, network_path
 from chesseval.inference.network import Network
 from chesseval.networks.backend import keras, tf
-from chesseval.report.companions.beyond_findings import read_correlations
+from chesseval.report.companions.beyond_findings import (
+    read_correlations,
+    read_overfitting,
+    read_steps,
+)
 from chesseval.report.companions.champion import trial_scores
 from chesseval.rules.board import BOARD
 from chesseval.rules.notation import board_from_fen
@@ -226,3 +230,22 @@ def test_a_clean_sweep_lies_within_its_interval():
     trials = pd.DataFrame([{"trial": "protocol", "wins": 4, "draws": 0, "losses": 0, **gap}])
     scores = trial_scores(trials).iloc[0]
     assert scores[["share_low", "share", "share_high"]].tolist() == [0.5, 1, 1]
+
+
+def test_a_step_is_read_in_its_direction_and_only_if_its_test_passes():
+    steps = pd.DataFrame({"like": "a", "difference": [-90, 80, 70], "p": 0.01}, index=list("bcd"))
+    steps = steps.assign(difference_low=-100, difference_high=100, p_bh=[0.01, 0.01, 0.2])
+    text = read_steps(steps, alpha=0.1)
+    assert "`b` is **weaker** than `a`" in text
+    assert "`c` is **stronger** than `a`" in text
+    assert text.endswith("too small to tell** whether `d` changes anything.")
+
+
+def test_overfitting_needs_a_higher_loss_in_every_seed():
+    losses = {("all", 1): [2, 1, 3], ("all", 2): [1, 3, 2], ("one", 1): [1, 2], ("one", 2): [2, 1]}
+    curves = pd.DataFrame(
+        [(*key, *epoch) for key, curve in losses.items() for epoch in enumerate(curve, 1)],
+        columns=["variant", "seed", "epoch", "tuning_loss"],
+    )
+    assert "overfitting** in `all`:" in read_overfitting(curves)
+    assert read_overfitting(curves[curves["variant"] == "one"]).startswith("No variant")

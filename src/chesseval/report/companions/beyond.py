@@ -43,6 +43,7 @@ class BeyondChapter:
             findings.road_to_champion(self.records),
         )
         self._shown = set(self._road)
+        self._lessons: dict[str, str] = {}
         display(HTML(f'<aside class="scale">{self._scale()}</aside>'))
 
     def show_games(self) -> None:
@@ -89,15 +90,15 @@ class BeyondChapter:
             sentences.append(f"At {limit}, {findings.read_gap(gap, f'`{cheap}`', f'`{costly}`')}")
         caption = "Equal nodes, and equal time a move on the machine that ran this."
         self.page.table(pd.concat(tables, names=["limit"]), "time", caption=caption)
-        say(" ".join(sentences))
+        self._learn("A cheap network or a costly one", " ".join(sentences))
 
     def show_search(self) -> None:
         seeds = findings.experiment(self.records, "search")
         means = mean_ratings(seeds.assign(variant=seeds["search"])).rename_axis("search")
         name = seeds["variant"].iloc[0]
-        self.page.table(means, "search", caption=f"{name} under each search, at equal nodes.")
+        self.page.table(means, "search", caption=f"Each search with {name}, at equal nodes.")
         gap = findings.gap_between(seeds, "search", MCTS, ALPHA_BETA)
-        say(findings.read_gap(gap, MCTS, ALPHA_BETA))
+        self._learn("The search", findings.read_gap(gap, MCTS, ALPHA_BETA))
 
     def show_epochs(self) -> None:
         figure = figures.curves_of_elo(
@@ -106,6 +107,7 @@ class BeyondChapter:
         self.page.figure(figure, "epochs", caption="The same runs, rated after each epoch.")
         caption = "Each run's losses. They compare only between variants with the same labels."
         self.page.table(self.records.curves, "curves", caption=caption, folded=True)
+        say(findings.read_overfitting(self.records.curves))
 
     def show_measures(self) -> None:
         rated = findings.experiment(self.records, "variants")
@@ -116,7 +118,7 @@ class BeyondChapter:
         table = correlations(networks, findings.MEASURES)
         shown = table.drop(columns=["networks", "variants", "reliability", "note"])
         self.page.table(shown, "correlations", caption="Each measure's correlation with Elo.")
-        say(findings.read_correlations(table))
+        self._learn("Without games", findings.read_correlations(table))
         every = networks.drop(columns=["like", "changes", "elo_se"])
         every = every.rename(columns={"puzzles": "puzzle_share"})
         self.page.table(every, "networks", caption="Every network.", folded=True)
@@ -124,8 +126,17 @@ class BeyondChapter:
     def conclude(self) -> None:
         seeds = findings.experiment(self.records, "variants")
         whole = findings.gap_between(seeds, "variant", CHAMPION, START)
-        say(findings.read_gap(whole, f"`{CHAMPION}`", f"`{START}`"))
-        say(findings.read_steps(self._steps.loc[self._road[1:]], self._alpha))
+        road = self._steps.loc[self._road[1:]]
+        lessons = {
+            "The whole road": findings.read_gap(whole, f"`{CHAMPION}`", f"`{START}`"),
+            "Its steps": findings.read_steps(road, self._alpha),
+        }
+        say("\n".join(f"- *{topic}.* {text}" for topic, text in (lessons | self._lessons).items()))
+
+    def _learn(self, topic: str, text: str) -> None:
+        """Says it now, and again in the conclusion."""
+        self._lessons[topic] = text
+        say(text)
 
     def _scale(self) -> str:
         setup, networks = self._setup, self.records.networks

@@ -59,16 +59,28 @@ def read_steps(some: pd.DataFrame, alpha: float) -> str:
     if tested.empty:
         return "**The sample is too small to tell:** one seed cannot show how much seeds differ."
     found = tested[tested["p_bh"] < alpha].sort_values("difference", ascending=False)
-    clauses = [
-        f"`{name}` changes the rating of `{row['like']}` by {_gain(row)} Elo"
+    text = "".join(
+        f"`{name}` is **{'stronger' if row['difference'] > 0 else 'weaker'}** than "
+        f"`{row['like']}`: {_gain(row)} Elo. "
         for name, row in found.iterrows()
-    ]
-    text = f"{'; '.join(clauses)}. " if clauses else ""
+    )
     if rest := [f"`{name}`" for name in tested.index.difference(found.index, sort=False)]:
         text += (
             f"**The sample is too small to tell** whether {listed(rest, 'or')} changes anything."
         )
     return text
+
+
+def read_overfitting(curves: pd.DataFrame) -> str:
+    losses = curves.sort_values("epoch", kind="stable").groupby(["variant", "seed"], sort=False)
+    rose = (losses["tuning_loss"].last() > losses["tuning_loss"].first()).groupby("variant").all()
+    names = [f"`{name}`" for name in curves["variant"].unique() if rose[name]]
+    if not names:
+        return "No variant ends with a higher tuning loss than after one epoch in all its seeds."
+    return (
+        f"**There is overfitting** in {listed(names)}: every seed ends with a higher tuning loss "
+        "than it had after one epoch."
+    )
 
 
 def gap_between(seeds: pd.DataFrame, column: str, first: str, second: str) -> Estimate:
