@@ -6,7 +6,7 @@ import pytest
 
 from chesseval.errors import ChessevalError
 from chesseval.study.records import Trainings
-from chesseval.study.results import collect_results
+from chesseval.study.results import collect_results, join_games
 from chesseval.study.study import TEMPLATE, Study
 
 PUBLISHED = TEMPLATE / "reports/published/showcase"
@@ -31,3 +31,10 @@ def test_games_against_two_versions_of_stockfish_are_not_pooled(tmp_path):
     games.write_text(games.read_text().replace("Stockfish 15.1", "Stockfish 17"))
     with pytest.raises(ChessevalError, match="cannot share a scale"):
         collect_results(Study("showcase", root=folder), records=".")
+
+
+def test_two_baselines_of_one_name_are_not_rated_as_one():
+    first = pd.DataFrame({"player": ["baseline", "a"], "pair": ["rung 1", "rung 1"]})
+    second = pd.DataFrame({"player": ["baseline", "b"], "pair": ["rung 2", "rung 2"]})
+    games = join_games([first, second]).to_numpy().tolist()
+    assert games == [["baseline", "rung 1"], ["a", "rung 1"], ["b", "rung 2"]]

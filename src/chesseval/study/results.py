@@ -47,7 +47,7 @@ def collect_results(
         trainings = [Trainings.read(folder / f"train{chapter}") for chapter in chapters]
         played = [read_games(folder / f"play{chapter}") for chapter in chapters]
         links = read_table(folder / "ladder", "games")
-    games = pd.concat(played, ignore_index=True).drop_duplicates(["pair", "white"])
+    games = join_games(played)
     joined = Trainings.join(trainings)
     ratings = rate_games(study, games, links)
     rated = _tally(study, games).merge(ratings.drop(columns="games"), on="player")
@@ -58,6 +58,16 @@ def collect_results(
     rest = [column for column in table if column not in (*RESULT_COLUMNS, "player")]
     rungs = ratings[~ratings["player"].isin(games["player"])]
     return Results(table[[*RESULT_COLUMNS, *rest]], joined, games, rungs)
+
+
+def join_games(chapters: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Chapters share the baseline. Run on different machines, they may each have trained their
+    own, so its games come from the first alone, as its metrics do."""
+    kept, seen = [], set[str]()
+    for games in chapters:
+        kept.append(games[~games["player"].isin(seen)])
+        seen.update(games["player"])
+    return pd.concat(kept, ignore_index=True)
 
 
 def rate_games(study: Study, *tables: pd.DataFrame) -> pd.DataFrame:
