@@ -110,8 +110,9 @@ corpora:
       - https://database.lichess.org/broadcast/lichess_db_broadcast_2024-01.pgn.zst
       - https://database.lichess.org/broadcast/lichess_db_broadcast_2025-11.pgn.zst
       - https://database.lichess.org/broadcast/lichess_db_broadcast_2026-03.pgn.zst
-  lichess_strong: {like: lichess_evals, selection: {evals_only: true, min_rating: 1900, max_games: 20000}}
-  lichess_weak: {like: lichess_evals, selection: {evals_only: true, max_rating: 1500, max_games: 20000}}
+  # Equally many games, since a game gives one result however many positions it has.
+  lichess_strong: {like: lichess_evals, selection: {evals_only: true, min_rating: 1900, max_games: 7500}}
+  lichess_weak: {like: lichess_evals, selection: {evals_only: true, max_rating: 1500, max_games: 7500}}
   lichess_labelled: {like: lichess, selection: {max_games: 500000, sample: 0.3}, labels: {depth: 1, quiet_only: true}}
   masters_labelled: {like: masters, labels: {depth: 1, quiet_only: true}}
   tcec_labelled: {like: tcec, labels: {depth: 1, quiet_only: true}}
@@ -479,9 +480,10 @@ beyond:
       blend_50: {like: engine_labels, evaluation_share: 0.5}
       blend_85: {like: engine_labels, evaluation_share: 0.85}
       game_order: {shuffle: false}
-      weak_games: {games: weak, positions: 400000}
+      fewer_positions: {positions: 400000}
+      weak_games: {like: fewer_positions, games: weak}
       strong_games: {like: weak_games, games: strong}
-      convolution: {body: conv2d, width: 32, positions: 400000}
+      convolution: {like: fewer_positions, body: conv2d, width: 32}
       over_squares: {like: convolution, encoding: one_hot_squares}
     champion:
       {like: mirrored, games: labelled, positions: null, depth: 1, width: 512, head: [32, 32],
@@ -498,7 +500,7 @@ beyond:
     start: {positions: 1000000}
     ladder_games: 200
     seconds: 0.01
-    trials: {nodes: 50000, protocol_games: 500, ladder_games: 600, stockfish_games: 200, link_games: 700}
+    trials: {nodes: 50000, protocol_games: 500, ladder_games: 840, stockfish_games: 200, link_games: 1300}
   quick:
     games:  # The synthetic games have no ratings, so long ones stand in for strong ones.
       main: [synthetic]
