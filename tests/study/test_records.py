@@ -38,3 +38,11 @@ def test_two_baselines_of_one_name_are_not_rated_as_one():
     second = pd.DataFrame({"player": ["baseline", "b"], "pair": ["rung 2", "rung 2"]})
     games = join_games([first, second]).to_numpy().tolist()
     assert games == [["baseline", "rung 1"], ["a", "rung 1"], ["b", "rung 2"]]
+
+
+def test_the_companions_corpora_are_published_with_their_checksums():
+    laptop = PUBLISHED.with_name("laptop")
+    listed = json.loads((laptop / "provenance.json").read_text())["corpora"]
+    for corpus in pd.read_csv(laptop / "beyond/records/recipe_corpora.csv").itertuples():
+        assert listed[corpus.corpus]["games"] == corpus.games
+        assert all(len(source["sha256"]) == 64 for source in listed[corpus.corpus]["sources"])

@@ -6,7 +6,7 @@ import platform
 import shutil
 import subprocess
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,12 @@ from chesseval.errors import ChessevalError
 from chesseval.report.pages.html import write_missing_pages
 from chesseval.report.stages import Stages, read_stages, write_stages
 from chesseval.runs.files import partial_path
+from chesseval.study.companions.schemas import SECTION_OF_PAGE
+from chesseval.study.corpora import companions_corpora, read_corpus
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.records import FORMAT_VERSION
 from chesseval.study.study import Study
+from chesseval.study.survey import identity_of
 
 _PACKAGES = ("chesseval", "chess", "keras", "numba", "numpy", "statsmodels", "tensorflow")
 _PROVENANCE = "provenance.json"
@@ -45,10 +48,10 @@ def publish(study: Study, names: Sequence[str] = ()) -> Path:
         write_missing_pages(draft, study.profile)
         write_stages(draft, kept | chosen)
         shutil.copyfile(study.root / "params.yaml", draft / "params.yaml")
-        provenance = _provenance(study, draft)
-        provenance["stages"] = _commits(published, kept) | dict.fromkeys(
-            chosen, provenance["commit"]
-        )
+        before = json.loads((published / _PROVENANCE).read_bytes()) if kept else {}
+        provenance = _provenance(study)
+        provenance["corpora"] = before.get("corpora", {}) | _corpora(study, chosen, draft)
+        provenance["stages"] = _commits(before, kept) | dict.fromkeys(chosen, provenance["commit"])
         (draft / _PROVENANCE).write_text(json.dumps(provenance, indent=1) + "\n")
         if published.exists():
             published.rename(former)
@@ -114,20 +117,26 @@ def _copy(stages: Stages, source: Path, draft: Path) -> None:
                 shutil.copyfile(file, target)
 
 
-def _commits(published: Path, names: Collection[str]) -> dict[str, str | None]:
-    earlier = json.loads((published / _PROVENANCE).read_bytes()) if names else {}
-    return {name: earlier.get("stages", {}).get(name, earlier["commit"]) for name in names}
+def _commits(before: dict[str, Any], names: Iterable[str]) -> dict[str, str | None]:
+    return {name: before.get("stages", {}).get(name, before["commit"]) for name in names}
 
 
-def _provenance(study: Study, draft: Path) -> dict[str, Any]:
+def _corpora(study: Study, stages: Stages, draft: Path) -> dict[str, Any]:
+    """The data stage lists the chapters' corpora, and the companions name their own."""
+    file = draft / "data" / "corpora.json"
+    listed = json.loads(file.read_bytes()) if file.exists() else {}
+    pages = [path.stem for stage in stages.values() for path in stage.outputs]
+    names = companions_corpora(study, {SECTION_OF_PAGE[p] for p in pages if p in SECTION_OF_PAGE})
+    return listed | {n: identity_of(read_corpus(study, n)) for n in sorted({*names} - {*listed})}
+
+
+def _provenance(study: Study) -> dict[str, Any]:
     changes = _run(study, "git", "diff", "--name-only", "HEAD", "--", ".", ":!reports")
-    corpora = draft / "data" / "corpora.json"
     return {
         "version": FORMAT_VERSION,
         "profile": study.profile,
         "commit": _run(study, "git", "rev-parse", "--verify", "-q", "HEAD").stdout.strip() or None,
         "changed_since_commit": changes.stdout.splitlines(),
-        "corpora": json.loads(corpora.read_bytes()) if corpora.exists() else {},
         "stockfish": study.stockfish.version,
         "python": platform.python_version(),
         "packages": {name: version(name) for name in _PACKAGES},

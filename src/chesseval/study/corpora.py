@@ -1,6 +1,7 @@
 """From a corpus's name in params.yaml to its games, read once and kept in the run store."""
 
 import glob
+from collections.abc import Iterable
 from pathlib import Path
 
 from chesseval.arena.openings import EMBEDDED_CORPUS
@@ -24,18 +25,23 @@ def corpora_in_use(study: Study) -> dict[str, GameStore]:
 def corpora_to_label(study: Study) -> list[str]:
     """Those that the profile uses, in any chapter, and that ask for Stockfish's labels."""
     names = [study.scale.corpus, *map(study.corpus_name, study.variants().values())]
-    for chapter in COMPANIONS:
-        if study.params.runs_companion(study.profile, chapter):
-            names += [name for _, name in corpora_named(study.settings(chapter))]
+    names += companions_corpora(study, COMPANIONS)
     return [name for name in dict.fromkeys(names) if study.params.corpora[name].labels]
 
 
+def companions_corpora(study: Study, sections: Iterable[str]) -> list[str]:
+    """The corpora that those sections of params.yaml name, if the profile runs them."""
+    run = [each for each in sections if study.params.runs_companion(study.profile, each)]
+    return [name for each in run for _, name in corpora_named(study.settings(each))]
+
+
 def open_corpus(study: Study, name: str) -> GameStore:
-    games, labels = _read(study, name), study.params.corpora[name].labels
+    games, labels = read_corpus(study, name), study.params.corpora[name].labels
     return labelled(study, games, labels) if labels else games
 
 
-def _read(study: Study, name: str) -> GameStore:
+def read_corpus(study: Study, name: str) -> GameStore:
+    """Without any labels that it asks for."""
     corpus = study.params.corpora[name]
     files = [EMBEDDED_CORPUS] if corpus.embedded else _local_files(study, name)
     if not files and not corpus.urls:

@@ -85,8 +85,9 @@ def _input_hashes(boards: Boards) -> NDArray[np.uint64]:
 
 def write_identities(corpora: Mapping[str, GameStore], file: Path) -> None:
     """Later stages depend on this file, so they run again exactly when the games change."""
-    identities = {
-        name: {"digest": games.digest, "games": len(games), "sources": games.summary["sources"]}
-        for name, games in corpora.items()
-    }
+    identities = {name: identity_of(games) for name, games in corpora.items()}
     file.write_text(json.dumps(identities, indent=1))
+
+
+def identity_of(games: GameStore) -> dict[str, object]:
+    return {"digest": games.digest, "games": len(games), "sources": games.summary["sources"]}
