@@ -7,6 +7,7 @@ import pandas as pd
 from chesseval.report import figures, printed
 from chesseval.report.chapter import HEADLINE, describe_best, describe_scale_error
 from chesseval.report.games import show_some_games
+from chesseval.report.overfitting import late_changes, read_late_changes
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, listed, say
 from chesseval.report.summary import (
@@ -131,6 +132,12 @@ class Conclusion:
             f"{number(spread)} Elo. With {scale.seeds} seeds, a gain must reach "
             f"**{number(gain)} Elo** to be found four times in five."
         )
+
+    def show_overfitting(self) -> None:
+        table = late_changes(self.results.trainings)
+        caption = "Validation loss after the last epoch, less that after the middle one"
+        self.page.table(table, "overfitting", caption=caption, folded=len(table) > 10)
+        say(read_late_changes(table))
 
     def show_every_seed(self, chapter: int) -> None:
         rows = self.results.table[self.results.table["chapter"] == chapter]
