@@ -73,10 +73,12 @@ def elo_against_gain(seeds: pd.DataFrame, means: pd.DataFrame) -> Figure:
     axes.axhline(0, color="0.3", linewidth=0.8)
     axes.axvline(0, color="0.3", linewidth=0.8)
     axes.vlines(means["gain"], means["elo_low"], means["elo_high"], "0.1", linewidth=1)
-    axes.plot(seeds["gain"], seeds["elo"], linestyle="", **_SEED)
-    axes.plot(means["gain"], means["elo"], linestyle="", **_MEAN)
-    for row in means.itertuples():
-        axes.annotate(row.variant, (row.gain, row.elo), (4, 6), textcoords="offset points", size=8)
+    palette = sns.color_palette("colorblind", len(means))
+    for row, colour in zip(means.itertuples(), palette, strict=True):
+        own, style = seeds[seeds["variant"] == row.variant], _NO_LINE | {"color": colour}
+        axes.plot(own["gain"], own["elo"], **_SEED | style)
+        axes.plot(row.gain, row.elo, label=row.variant, **_MEAN | style | {"markersize": 7})
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     axes.set(xlabel="Tapered model's error less this one's", ylabel="Elo over the tapered model")
     return _with_key(figure, {})
 
