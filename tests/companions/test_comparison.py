@@ -23,6 +23,7 @@ from chesseval.stats.elo import Estimate
 from chesseval.stats.means import difference, share_over_seeds
 from chesseval.study.companions import comparison
 from chesseval.study.companions.entrant import Entrant
+from chesseval.study.companions.puzzles import identity_of_puzzles
 from chesseval.study.companions.schemas import COMPANIONS
 from chesseval.study.study import TEMPLATE, Study
 
@@ -142,6 +143,15 @@ def test_a_local_file_is_read_only_until_every_band_is_full(tmp_path):
     assert drawn_in(tmp_path) == FIRST_OF_EACH
     with pytest.raises(ChessevalError, match="line 7"):
         drawn_in(tmp_path, puzzles_to_a_band=2)
+
+
+def test_a_file_of_puzzles_is_known_by_its_checksum(tmp_path):
+    (tmp_path / "corpora").mkdir()
+    (tmp_path / "corpora" / "puzzles.csv").write_text("abc")
+    known = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"  # FIPS 180-2
+    identity = identity_of_puzzles(study_in(tmp_path, puzzles="lichess"))
+    assert identity == {"name": "puzzles.csv", "sha256": known}
+    assert identity_of_puzzles(study_in(tmp_path, puzzles="corpus")) is None
 
 
 def test_puzzles_are_streamed_or_else_the_error_says_how_to_get_them(tmp_path, monkeypatch):

@@ -100,6 +100,7 @@ def test_a_second_run_does_nothing_and_can_be_published(folder):
     published = folder / "reports/published/tiny"
     assert {"index.html", "results.csv", "dvc.lock"} <= {path.name for path in published.iterdir()}
     assert json.loads((published / "provenance.json").read_text())["corpora"]["few"]["games"] == 300
+    assert 'src="chapter6/forest.svg"' in (published / "chapter6.html").read_text()
 
 
 def test_a_stage_is_published_with_what_it_reads_and_joins_the_others(folder):

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from chesseval.errors import ChessevalError
-from chesseval.report.pages.html import write_missing_pages
+from chesseval.report.pages.html import link_figures, write_missing_pages
 from chesseval.report.stages import Stages, read_stages, write_stages
 from chesseval.runs.files import partial_path
+from chesseval.study.companions.puzzles import identity_of_puzzles
 from chesseval.study.companions.schemas import SECTION_OF_PAGE
 from chesseval.study.corpora import companions_corpora, read_corpus
 from chesseval.study.mistakes import require_one_of
@@ -24,6 +25,7 @@ from chesseval.study.survey import identity_of
 
 _PACKAGES = ("chesseval", "chess", "keras", "numba", "numpy", "statsmodels", "tensorflow")
 _PROVENANCE = "provenance.json"
+_WITH_PUZZLES = ("comparison", "champion", "beyond")
 _CHECK = "check"  # Its output only orders the stages.
 
 
@@ -45,12 +47,13 @@ def publish(study: Study, names: Sequence[str] = ()) -> Path:
         _copy(kept, published, draft)
         _copy(chosen, study.reports, draft)
         _require_same_inputs(kept, published, draft)
-        write_missing_pages(draft, study.profile)
+        write_missing_pages(draft, study.profile, published.parent)
         write_stages(draft, kept | chosen)
         shutil.copyfile(study.root / "params.yaml", draft / "params.yaml")
         before = json.loads((published / _PROVENANCE).read_bytes()) if kept else {}
         provenance = _provenance(study)
         provenance["corpora"] = before.get("corpora", {}) | _corpora(study, chosen, draft)
+        provenance["puzzles"] = _puzzles(study, chosen) or before.get("puzzles")
         provenance["stages"] = _commits(before, kept) | dict.fromkeys(chosen, provenance["commit"])
         (draft / _PROVENANCE).write_text(json.dumps(provenance, indent=1) + "\n")
         if published.exists():
@@ -104,7 +107,7 @@ def _records(path: Path) -> list[bytes]:
 
 
 def _copy(stages: Stages, source: Path, draft: Path) -> None:
-    """Without weights, and with the games packed, since git keeps every version for ever."""
+    """As small as may be, since git keeps every version for ever."""
     for path in (source / path for stage in stages.values() for path in stage.outputs):
         for file in path.rglob("*") if path.is_dir() else [path]:
             if not file.is_file() or file.name.startswith(".") or file.suffix == ".npz":
@@ -113,6 +116,8 @@ def _copy(stages: Stages, source: Path, draft: Path) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             if file.suffix == ".pgn":
                 target.with_suffix(".pgn.xz").write_bytes(lzma.compress(file.read_bytes()))
+            elif file.suffix == ".html":
+                target.write_text(link_figures(file), encoding="utf-8")
             else:
                 shutil.copyfile(file, target)
 
@@ -128,6 +133,12 @@ def _corpora(study: Study, stages: Stages, draft: Path) -> dict[str, Any]:
     pages = [path.stem for stage in stages.values() for path in stage.outputs]
     names = companions_corpora(study, {SECTION_OF_PAGE[p] for p in pages if p in SECTION_OF_PAGE})
     return listed | {n: identity_of(read_corpus(study, n)) for n in sorted({*names} - {*listed})}
+
+
+def _puzzles(study: Study, stages: Stages) -> dict[str, str | None] | None:
+    sections = {SECTION_OF_PAGE[name] for name in _WITH_PUZZLES if name in stages}
+    used = any(study.params.runs_companion(study.profile, each) for each in sections)
+    return identity_of_puzzles(study) if used else None
 
 
 def _provenance(study: Study) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def rebuild(study: Study, pages: Sequence[str] = ()) -> Rebuilt:
             run_all(executor, work, pages, label="Rebuilding")
         with partial_path(out.parent) as draft, partial_path(out.parent) as former:
             shutil.copytree(reports, draft)
-            write_missing_pages(draft, study.profile)
+            write_missing_pages(draft, study.profile, study.reports.parent)
             if out.exists():
                 out.rename(former)
             draft.rename(out)

@@ -1,8 +1,10 @@
 """An executed notebook as a page that needs no network and no scripts."""
 
+import base64
 import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import nbformat
 from latex2mathml.converter import convert
@@ -62,15 +64,37 @@ def render(notebook: Any, name: str, profile: str) -> str:
     return str(exporter.from_notebook_node(notebook, resources)[0])
 
 
-def write_missing_pages(reports: Path, profile: str) -> None:
-    """So that the links of a run that is published in part all lead somewhere."""
+def link_figures(page: Path) -> str:
+    """The page, showing the files of its saved figures instead of holding a copy of each."""
+    html = page.read_text(encoding="utf-8")
+    for figure in page.with_suffix("").glob("*.svg"):
+        _, tag, rest = figure.read_bytes().partition(b"<svg")
+        copy = f'"data:image/svg+xml;base64,{base64.b64encode(tag + rest).decode()}"'
+        html = html.replace(copy, f'"{quote(f"{page.stem}/{figure.name}")}"')
+    return html
+
+
+def write_missing_pages(reports: Path, profile: str, published: Path) -> None:
+    """So that the links of a run that is published in part all lead somewhere.
+
+    `reports` is two folders down from the study's reports, like each run in `published`.
+    """
     there = [name for name in _CONTENTS if (reports / f"{name}.html").exists()]
     links = "".join(f"\n- [{_CONTENTS[name]}]({name}.html)" for name in there)
     for name in _CONTENTS.keys() - there:
-        text = f"# {_CONTENTS[name]}\n\nThis page of profile {profile} is not published. These are:"
-        notebook = new_notebook(cells=[new_markdown_cell(f"{text}\n{links}", id="missing")])
+        text = f"# {_CONTENTS[name]}\n\nThis page of profile {profile} is not published."
+        for run in sorted(published.glob("[!.]*/")):
+            if run.name != profile and _has_results(run / name):
+                page = f"../../{published.name}/{run.name}/{name}.html"
+                text += f" **[Read it under profile {run.name}]({page}).**"
+        text += f"\n\nProfile {profile} has these:\n{links}"
+        notebook = new_notebook(cells=[new_markdown_cell(text, id="missing")])
         nbformat.write(notebook, reports / f"{name}.ipynb")
         (reports / f"{name}.html").write_text(render(notebook, name, profile), encoding="utf-8")
+
+
+def _has_results(folder: Path) -> bool:
+    return any(file.suffix in (".csv", ".svg") for file in folder.glob("*"))
 
 
 def _prose(markdown: str) -> str:

@@ -1,6 +1,7 @@
 """The study's puzzles, which the `comparison` section of params.yaml chooses for every chapter."""
 
 import glob
+import hashlib
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ def draw_puzzles(study: Study, executor: Executor) -> list[Drawn]:
         arguments["games"] = open_corpus(study, settings.corpus)
         task = Task(study.store, corpus_puzzles, arguments)
     else:
-        source = _local_puzzles(study) or settings.puzzle_url
+        source = _puzzle_source(study)
         if source is None:
             raise ChessevalError(f"the Lichess puzzles are missing.{_how_to_get_puzzles(study)}")
         advice = "" if isinstance(source, Path) else _how_to_get_puzzles(study)
@@ -43,13 +44,22 @@ def draw_puzzles(study: Study, executor: Executor) -> list[Drawn]:
     return list(task.result())
 
 
-def _local_puzzles(study: Study) -> Path | None:
+def identity_of_puzzles(study: Study) -> dict[str, str | None] | None:
+    """As for a corpus's source. An address is not read to its end, so it has no checksum."""
+    source = None if _settings(study).puzzles == "corpus" else _puzzle_source(study)
+    if not isinstance(source, Path):
+        return {"name": source, "sha256": None} if source else None
+    with source.open("rb") as file:
+        return {"name": source.name, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+
+
+def _puzzle_source(study: Study) -> Path | str | None:
     settings = _settings(study)
     for pattern in settings.puzzle_paths:
         for name in sorted(glob.glob(pattern, root_dir=study.corpus_folder)):  # noqa: PTH207
             if (path := study.corpus_folder / name).is_file():
                 return path
-    return None
+    return settings.puzzle_url
 
 
 def _how_to_get_puzzles(study: Study) -> str:
