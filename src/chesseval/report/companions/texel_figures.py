@@ -77,7 +77,7 @@ def elo_against_gain(seeds: pd.DataFrame, means: pd.DataFrame) -> Figure:
     for row, colour in zip(means.itertuples(), palette, strict=True):
         own, style = seeds[seeds["variant"] == row.variant], _NO_LINE | {"color": colour}
         axes.plot(own["gain"], own["elo"], **_SEED | style)
-        axes.plot(row.gain, row.elo, label=row.variant, **_MEAN | style | {"markersize": 7})
+        axes.plot(row.gain, row.elo, label=row.variant, **_MEAN | style)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     axes.set(xlabel="Tapered model's error less this one's", ylabel="Elo over the tapered model")
     return _with_key(figure, {})
