@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -9,24 +10,24 @@ from chesseval.study.records import Trainings
 from chesseval.study.results import collect_results, join_games
 from chesseval.study.study import TEMPLATE, Study
 
-PUBLISHED = TEMPLATE / "reports/published/showcase"
+VERSION_1 = Path(__file__).with_name("records_version_1")
 
 
-def test_the_published_records_of_version_1_give_the_published_results():
-    rebuilt = collect_results(Study("showcase", root=PUBLISHED), records=".").table
-    published = pd.read_csv(PUBLISHED / "results.csv", dtype=rebuilt.dtypes.to_dict())
-    pd.testing.assert_frame_equal(rebuilt, published)
+def test_records_of_version_1_give_the_results_that_were_stored_with_them():
+    rebuilt = collect_results(Study("showcase", root=VERSION_1), records=".").table
+    stored = pd.read_csv(VERSION_1 / "results.csv", dtype=rebuilt.dtypes.to_dict())
+    pd.testing.assert_frame_equal(rebuilt, stored)
 
 
 def test_records_of_a_newer_version_are_refused(tmp_path):
-    folder = shutil.copytree(PUBLISHED / "train4", tmp_path / "train4")
+    folder = shutil.copytree(VERSION_1 / "train4", tmp_path / "train4")
     (folder / "records.json").write_text(json.dumps({"version": 2}))
     with pytest.raises(ChessevalError, match="upgrade chesseval"):
         Trainings.read(folder)
 
 
 def test_games_against_two_versions_of_stockfish_are_not_pooled(tmp_path):
-    folder = shutil.copytree(PUBLISHED, tmp_path / "copy")
+    folder = shutil.copytree(VERSION_1, tmp_path / "copy")
     games = folder / "play2/games.csv"
     games.write_text(games.read_text().replace("Stockfish 15.1", "Stockfish 17"))
     with pytest.raises(ChessevalError, match="cannot share a scale"):
@@ -41,7 +42,7 @@ def test_two_baselines_of_one_name_are_not_rated_as_one():
 
 
 def test_the_companions_corpora_are_published_with_their_checksums():
-    laptop = PUBLISHED.with_name("laptop")
+    laptop = TEMPLATE / "reports/published/laptop"
     listed = json.loads((laptop / "provenance.json").read_text())["corpora"]
     for corpus in pd.read_csv(laptop / "beyond/records/recipe_corpora.csv").itertuples():
         assert listed[corpus.corpus]["games"] == corpus.games
