@@ -60,7 +60,10 @@ class AlphaVileChapter:
 
     def show_curves(self) -> None:
         figure = figures.learning_curves(_in_percent(self.records.checks))
-        caption = "A line to a seed, on games that are used neither to train nor to report."
+        caption = (
+            "A line to a seed, on games that are used neither to train nor to report. All lines "
+            "share one small sample, whose luck may set them above or below the table."
+        )
         self.page.figure(figure, "learning_curves", caption=caption)
 
     def show_results(self) -> None:
@@ -68,7 +71,10 @@ class AlphaVileChapter:
         for metric in ("accuracy", "value_loss", "combined_loss"):
             table[METRICS[metric].label] = self._means(self.models, metric)
         table["Elo on the ladder"] = self._means(self.models, "elo")
-        self.page.table(table, "results", caption="Means over the seeds, on the validation games.")
+        caption = (
+            "Means on the validation games. Intervals cover the seeds, not the choice of games."
+        )
+        self.page.table(table, "results", caption=caption)
         best = variant_means(self.models, "accuracy").nlargest(1, "accuracy").iloc[0]
         guess = self.scale["decisive_share"]
         values = variant_means(self.models, "value_loss")
@@ -78,6 +84,14 @@ class AlphaVileChapter:
             f"networks reach {PUBLISHED['heads', 'accuracy'][0]}%. Calling every game a draw has a "
             f"value loss of {guess:.4f} here, and {(values['value_loss_high'] < guess).sum()} of "
             f"the {len(values)} variants are shown to do better than that."
+        )
+        strongest = variant_means(self.models).nlargest(1, "elo").iloc[0]
+        scores = self.records.matches["score"]
+        say(
+            f"At {counted(self.scale['nodes'], 'visit')} a move, the highest rating is "
+            f"{with_interval(strongest, 'elo')}, and {(scores == 0.5).sum():,} of the "
+            f"{len(scores):,} games between networks are drawn. What holds at this strength need "
+            "not hold at the source's."
         )
         if pointless := int((self.models["points"] == 0).sum()):
             say(
