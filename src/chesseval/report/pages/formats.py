@@ -52,7 +52,7 @@ def as_html(table: pd.DataFrame) -> str:
 
     def row(tag: str, cells: Any) -> str:
         aligned = zip(cells, sides, strict=True)
-        inner = (f'<{tag} class="{side}">{escape(cell)}</{tag}>' for cell, side in aligned)
+        inner = (f'<{tag} class="{side}">{_cell_html(cell)}</{tag}>' for cell, side in aligned)
         return f"<tr>{''.join(inner)}</tr>"
 
     body = "\n".join(row("td", cells) for cells in shown.itertuples(index=False))
@@ -73,6 +73,12 @@ def as_csv(table: pd.DataFrame) -> str:
         return f"'{cell}" if isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell) else cell
 
     return str(table.astype(object).map(defused).to_csv(index=False))
+
+
+def _cell_html(cell: str) -> str:
+    """Browsers would break a single word at its hyphen."""
+    is_hyphenated_word = "-" in cell and " " not in cell
+    return f'<span class="word">{escape(cell)}</span>' if is_hyphenated_word else escape(cell)
 
 
 def _without_blank_columns(table: pd.DataFrame) -> pd.DataFrame:
