@@ -22,8 +22,9 @@ def network():
 
 @pytest.mark.parametrize("table", [False, True])
 def test_without_pruning_it_finds_the_score_of_alpha_beta(network, games, table):
-    # A table may answer from a deeper visit, which takes extensions or more depth than this.
-    features = Features(**NO_PRUNING, table=table, check_extension=not table)
+    # A table may answer from a deeper visit, if a line reaches a position again two plies later.
+    # At this depth, that takes an extension or a reply to check past the horizon.
+    features = Features(**NO_PRUNING, table=table, check_extension=not table, quiescence=not table)
     wide, narrow = (search(network, features=features) for search in (AlphaBeta, Mtdf))
     for game in games[:: 2 if table else 10]:
         depth = 3 if table else 2
