@@ -23,9 +23,9 @@ def clone(tmp_path, monkeypatch):
 
 
 def test_the_results_are_rebuilt_and_an_altered_table_is_noticed(clone):
-    table = clone / "reports/published/showcase/chapter6/variants.csv"
+    table = clone / "reports/published/paper/chapter6/variants.csv"
     table.write_text(table.read_text().replace("50000", "5000"))
-    done = rebuild(Study("showcase", root=clone, published=True), ["chapter6"])
+    done = rebuild(Study("paper", root=clone, published=True), ["chapter6"])
     assert "results.csv" in done.same
     assert done.different == ["chapter6/variants.csv"]
     assert (done.folder / "index.html").is_file()
@@ -42,8 +42,14 @@ def test_the_champions_page_is_rebuilt_from_the_games_of_the_shipped_network(clo
     assert games["pgn"].str.contains(f'Network "{digest}"').all()
 
 
+def test_the_shipped_dense_64_played_the_published_games_of_its_seed():
+    digest = Network.load(network_path("dense_64")).digest[:16]
+    games = read_games(TEMPLATE / "reports/published/paper/play4").query("seed == 1")
+    assert games["pgn"].str.contains(f'Network "{digest}"').sum() == 500
+
+
 def test_an_unknown_run_or_page_is_refused(clone):
-    with pytest.raises(ChessevalError, match="Did you mean showcase"):
-        Study("showcas", root=clone, published=True)
+    with pytest.raises(ChessevalError, match="Did you mean paper"):
+        Study("papr", root=clone, published=True)
     with pytest.raises(ChessevalError, match="Did you mean appendix"):
-        rebuild(Study("showcase", root=clone, published=True), ["apendix"])
+        rebuild(Study("paper", root=clone, published=True), ["apendix"])
