@@ -59,7 +59,7 @@ profiles:
     ladder: dissertation
     link_games: 0
     companions: paper
-  showcase:  # one network trained as in `paper`, with fewer games: makes the shipped dense_64
+  showcase:  # one network trained as in `paper`, with fewer games
     corpus: lichess
     engine_corpus: tcec
     training_games: 429000
