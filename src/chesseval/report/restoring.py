@@ -7,6 +7,8 @@ from chesseval.arena.restoring import restore_pairs
 from chesseval.report.stages import read_stages
 from chesseval.runs.files import partial_path
 from chesseval.study.matches import read_games
+from chesseval.study.receipts import restore_receipts
+from chesseval.study.records import RECEIPTS
 from chesseval.study.study import Study
 
 
@@ -14,6 +16,7 @@ from chesseval.study.study import Study
 class Restored:
     games: int  # that the run store lacked
     stages: list[str]  # whose reports were missing
+    networks: int  # whose receipts the run store lacked
 
 
 def restore(study: Study) -> Restored:
@@ -21,6 +24,8 @@ def restore(study: Study) -> Restored:
     folders = sorted({file.parent for file in study.reports.rglob("games.pgn*")})
     tables = (read_games(folder) for folder in folders)
     games = sum(restore_pairs(study.store, table) for table in tables)
+    receipts = sorted(study.reports.glob(f"*/{RECEIPTS}"))
+    networks = sum(restore_receipts(study.store, file.parent) for file in receipts)
     reports, stages = study.root / "reports" / study.profile, []
     for name, stage in read_stages(study.reports, study.profile).items():
         if not any((reports / path).exists() for path in stage.outputs):
@@ -30,4 +35,4 @@ def restore(study: Study) -> Restored:
                     with partial_path(reports) as draft:
                         (shutil.copytree if source.is_dir() else shutil.copyfile)(source, draft)
                         draft.rename(reports / path)
-    return Restored(games, stages)
+    return Restored(games, stages, networks)

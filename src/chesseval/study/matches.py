@@ -8,18 +8,17 @@ from pathlib import Path
 
 import pandas as pd
 
-from chesseval.arena.contract import Limit, Opening, Player
-from chesseval.arena.ladder import Arena, link_rungs, pgn_text, play_ladder
+from chesseval.arena.contract import Limit, Player
+from chesseval.arena.ladder import pgn_text, play_ladder
 from chesseval.arena.network_player import NetworkPlayer
-from chesseval.arena.openings import book_openings, corpus_openings
-from chesseval.arena.referee import Adjudication
 from chesseval.arena.rungs import Rung
 from chesseval.errors import ChessevalError
-from chesseval.study.corpora import open_corpus
-from chesseval.study.opponents import ladder_of, rungs_for
+from chesseval.study.arenas import links_in, open_arena
+from chesseval.study.opponents import rungs_for
+from chesseval.study.receipts import PlayerWithoutWeights
 from chesseval.study.records import read_table, typed, write_tables
 from chesseval.study.study import Study
-from chesseval.study.training import ready_networks
+from chesseval.study.training import Subject, ready_networks
 
 Entry = tuple[str, int, int]  # variant, seed, nodes
 
@@ -27,7 +26,7 @@ Entry = tuple[str, int, int]  # variant, seed, nodes
 def link_ladder(study: Study) -> pd.DataFrame:
     """A row to a game between neighbouring rungs. A lone opponent needs none."""
     with study.executor() as executor:
-        return _links(study, open_arena(study, executor, 0))
+        return links_in(study, open_arena(study, executor, 0))
 
 
 def play_chapter(study: Study, chapter: int) -> pd.DataFrame:
@@ -43,7 +42,7 @@ def play_entries(
     if not players:
         return typed("games", pd.DataFrame(columns=["pgn"]))
     arena = open_arena(study, executor, games)
-    links = _links(study, arena)
+    links = links_in(study, arena)
     fields: dict[tuple[Rung, ...], dict[str, Player]] = {}
     for entry, player in players.items():
         fields.setdefault(rungs_for(study, entry[2]), {})[_name(*entry)] = player
@@ -85,9 +84,7 @@ def _name(variant: str, seed: int, nodes: int) -> str:
 
 def _players(study: Study, chapter: int, executor: Executor) -> dict[Entry, Player]:
     players: dict[Entry, Player] = {
-        (subject.variant, subject.seed, nodes): NetworkPlayer(
-            subject.path, Limit(nodes=nodes), subject.fallback
-        )
+        (subject.variant, subject.seed, nodes): _player(subject, Limit(nodes=nodes))
         for subject in ready_networks(study, chapter, executor)
         for nodes in subject.node_limits
     }
@@ -97,24 +94,7 @@ def _players(study: Study, chapter: int, executor: Executor) -> dict[Entry, Play
     return players
 
 
-def _links(study: Study, arena: Arena) -> pd.DataFrame:
-    return typed("games", link_rungs(arena, ladder_of(study), study.scale.link_games))
-
-
-def open_arena(study: Study, executor: Executor, games: int) -> Arena:
-    """With openings for that many games, and for the links."""
-    settings = study.params.matches
-    adjudication = Adjudication() if settings.adjudication else None
-    openings = _openings(study, max(games, study.scale.link_games) // 2)
-    return Arena(study.stockfish, openings, study.store, executor, settings.seed, adjudication)
-
-
-def _openings(study: Study, count: int) -> list[Opening]:
-    seed = study.params.matches.seed
-    if study.scale.book:
-        book = study.corpus_folder / Path(study.scale.book).expanduser()
-        return book_openings(book, count, seed=seed)
-    games = open_corpus(study, study.scale.corpus)
-    if count and not games.summary["plies"]:
-        raise ChessevalError(f"profiles.{study.profile}.book: name one, as the corpus has no moves")
-    return corpus_openings(games, study.stockfish, count, seed=seed)
+def _player(subject: Subject, limit: Limit) -> Player:
+    if subject.receipt:
+        return PlayerWithoutWeights(subject.path, limit, digest=subject.receipt.digest)
+    return NetworkPlayer(subject.path, limit, subject.fallback)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,7 +12,9 @@ from chesseval.errors import ChessevalError
 from chesseval.study.columns import RECORD_COLUMNS
 
 FORMAT_VERSION = 1
+RECEIPTS = "receipts.json"
 _MANIFEST = "records.json"
+_TABLES = ("networks", "curves", "layers")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Trainings:
     networks: pd.DataFrame  # a row to a variant and seed, controls included
     curves: pd.DataFrame  # a row to an epoch
     layers: pd.DataFrame  # a row to a layer of each variant
+    receipts: dict[str, Any] = field(default_factory=dict)  # by key; only `restore` reads them back
 
     @classmethod
     def from_rows(cls, **rows: list[dict[str, Any]]) -> Self:
@@ -27,7 +30,7 @@ class Trainings:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        return cls(*(read_table(folder, name) for name in ("networks", "curves", "layers")))
+        return cls(*(read_table(folder, name) for name in _TABLES))
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
@@ -35,13 +38,18 @@ class Trainings:
         tables: list[list[pd.DataFrame]] = [[], [], []]
         seen: set[str] = set()
         for part in parts:
-            for kept, table in zip(tables, vars(part).values(), strict=True):
+            for kept, table in zip(tables, part._tables().values(), strict=True):
                 kept.append(table[~table["variant"].isin(seen)])
             seen |= set(part.networks["variant"])
         return cls(*(pd.concat(kept, ignore_index=True) for kept in tables))
 
     def write(self, folder: Path) -> None:
-        write_tables(folder, **vars(self))
+        write_tables(folder, **self._tables())
+        if self.receipts:
+            (folder / RECEIPTS).write_text(json.dumps(self.receipts) + "\n")
+
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        return {name: getattr(self, name) for name in _TABLES}
 
 
 def typed(name: str, table: pd.DataFrame) -> pd.DataFrame:

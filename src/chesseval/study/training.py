@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from chesseval.inference.network import Network
 from chesseval.runs.executors import run_all
 from chesseval.study.controls import ControlJob
 from chesseval.study.corpora import open_corpus
+from chesseval.study.receipts import Receipt, receipt_unit, sufficient_receipts
 from chesseval.study.records import Trainings
 from chesseval.study.scoring_job import Examination, KerasFallback, ScoringJob
 from chesseval.study.study import Study
@@ -33,19 +34,22 @@ class Subject:
     record: dict[str, Any]
     node_limits: list[int]
     fallback: KerasFallback
+    receipt: Receipt | None = None  # With one, there are no weights at `path`.
 
 
 def train_chapter(study: Study, chapter: int) -> Trainings:
     with study.executor() as executor:
         subjects = ready_networks(study, chapter, executor)
         examination = examination_of(study)
-        scorings = [_scoring_job(study, subject, examination) for subject in subjects]
+        scorings = {
+            subject.path: _scoring_job(study, subject, examination)
+            for subject in subjects
+            if not subject.receipt
+        }
         controls = [_control_job(study, name, examination) for name in study.controls(chapter)]
-        finish(executor, [*controls, *scorings], "Scoring")
-    rows = [
-        _describe(study, subject) | scoring.metrics()
-        for subject, scoring in zip(subjects, scorings, strict=True)
-    ]
+        finish(executor, [*controls, *scorings.values()], "Scoring")
+    receipts = {each.path: each.receipt or _receipt(each, scorings[each.path]) for each in subjects}
+    rows = [_describe(study, subject) | receipts[subject.path].metrics for subject in subjects]
     for control in controls:
         row = {"variant": control.name, "seed": 1, "chapter": 2, "kind": "control", "epochs": 0}
         rows.append(row | control.metrics())
@@ -61,21 +65,29 @@ def train_chapter(study: Study, chapter: int) -> Trainings:
         if subject.seed == 1
         for layer in subject.record["layers"]
     ]
-    return Trainings.from_rows(networks=rows, curves=curves, layers=layers)
+    keyed = {
+        receipt_unit(job, examination).key: asdict(receipts[job.folder / NETWORK])
+        for job in training_jobs(study, study.variants(chapter)).values()
+    }
+    return replace(Trainings.from_rows(networks=rows, curves=curves, layers=layers), receipts=keyed)
 
 
 def ready_networks(study: Study, chapter: int, executor: Executor) -> list[Subject]:
     """The chapter's networks, trained now if need be. Chapter 2 also has the shipped ones."""
     variants = study.variants(chapter)
     jobs = training_jobs(study, variants)
-    run_trainings(executor, jobs.values())
+    receipts = sufficient_receipts(study, jobs, examination_of(study))
+    run_trainings(executor, [job for entry, job in jobs.items() if entry not in receipts])
+    # A parent is trained for its child's sake, and from then on its weights speak for it.
+    receipts = {entry: each for entry, each in receipts.items() if not jobs[entry].folder.exists()}
     subjects = [
         Subject(
             variant=name,
             seed=seed,
             kind="network",
             path=jobs[name, seed].folder / NETWORK,
-            record=jobs[name, seed].record(),
+            receipt=(receipt := receipts.get((name, seed))),
+            record=receipt.record if receipt else jobs[name, seed].record(),
             node_limits=variant.node_limits(study.scale.nodes),
             fallback=KerasFallback(study.root, variant.model),
         )
@@ -174,6 +186,10 @@ def _scoring_job(study: Study, subject: Subject, examination: Examination) -> Sc
         examination=examination,
         store=study.store,
     )
+
+
+def _receipt(subject: Subject, scoring: ScoringJob) -> Receipt:
+    return Receipt(Network.load(subject.path).digest, subject.record, scoring.metrics())
 
 
 def _control_job(study: Study, name: str, examination: Examination) -> ControlJob:

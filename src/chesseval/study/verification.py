@@ -16,8 +16,8 @@ from chesseval.runs.files import partial_path
 from chesseval.runs.store import RunStore
 from chesseval.stats.elo import Z_95
 from chesseval.stats.variants import seed_spread
+from chesseval.study.arenas import open_arena
 from chesseval.study.corpora import open_corpus
-from chesseval.study.matches import open_arena
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.opponents import rungs_for
 from chesseval.study.records import read_table

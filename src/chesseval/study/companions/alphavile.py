@@ -18,9 +18,10 @@ from chesseval.companions.alphavile.sizes import step_once
 from chesseval.companions.alphavile.training import NETWORK_FILE, train_policy_value
 from chesseval.data.positions import Sample
 from chesseval.runs.executors import run_all
+from chesseval.study.arenas import open_arena
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.corpora import open_corpus
-from chesseval.study.matches import link_ladder, open_arena, play_entries
+from chesseval.study.matches import link_ladder, play_entries
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.results import points_of, rate_games
 from chesseval.study.study import Study

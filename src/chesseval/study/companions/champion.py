@@ -16,9 +16,10 @@ from chesseval.arena.ladder import link_rungs, play_ladder
 from chesseval.arena.rungs import ANCHOR, Rung
 from chesseval.companions.beyond.settings import CHAMPION
 from chesseval.stats.elo import elo_difference
+from chesseval.study.arenas import open_arena
 from chesseval.study.companions import recipes
 from chesseval.study.companions.puzzles import draw_puzzles
-from chesseval.study.matches import link_ladder, open_arena, play_entries, read_games, write_games
+from chesseval.study.matches import link_ladder, play_entries, read_games, write_games
 from chesseval.study.opponents import has_one_opponent, ladder_of
 from chesseval.study.records import read_table, typed, write_tables
 from chesseval.study.results import count_results, points_of, rate_games

@@ -23,9 +23,10 @@ from chesseval.companions.texel.training import WEIGHTS_FILE, texel_tuning
 from chesseval.companions.texel.weights import CENTIPAWNS_PER_LOGIT, Weights
 from chesseval.runs.executors import run_all
 from chesseval.stats.elo import Z_95, elo_difference
+from chesseval.study.arenas import open_arena
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.corpora import open_corpus
-from chesseval.study.matches import link_ladder, open_arena, play_entries
+from chesseval.study.matches import link_ladder, play_entries
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.results import count_results, rate_games
 from chesseval.study.study import Study

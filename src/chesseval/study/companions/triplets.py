@@ -21,9 +21,10 @@ from chesseval.companions.triplets.sunfish import VERSION, SunfishPlayer, ready_
 from chesseval.companions.triplets.training import NETWORK, train_on_triplets
 from chesseval.data.positions import Sample
 from chesseval.runs.executors import run_all
+from chesseval.study.arenas import open_arena
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.corpora import open_corpus
-from chesseval.study.matches import Entry, link_ladder, open_arena, play_entries
+from chesseval.study.matches import Entry, link_ladder, play_entries
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.results import rate_games
 from chesseval.study.study import Study

@@ -1,0 +1,39 @@
+"""Where a profile's games are played: its openings, its referee and its linked ladder."""
+
+from concurrent.futures import Executor
+from pathlib import Path
+
+import pandas as pd
+
+from chesseval.arena.contract import Opening
+from chesseval.arena.ladder import Arena, link_rungs
+from chesseval.arena.openings import book_openings, corpus_openings
+from chesseval.arena.referee import Adjudication
+from chesseval.errors import ChessevalError
+from chesseval.study.corpora import open_corpus
+from chesseval.study.opponents import ladder_of
+from chesseval.study.records import typed
+from chesseval.study.study import Study
+
+
+def open_arena(study: Study, executor: Executor, games: int) -> Arena:
+    """With openings for that many games, and for the links."""
+    settings = study.params.matches
+    adjudication = Adjudication() if settings.adjudication else None
+    openings = _openings(study, max(games, study.scale.link_games) // 2)
+    return Arena(study.stockfish, openings, study.store, executor, settings.seed, adjudication)
+
+
+def links_in(study: Study, arena: Arena) -> pd.DataFrame:
+    return typed("games", link_rungs(arena, ladder_of(study), study.scale.link_games))
+
+
+def _openings(study: Study, count: int) -> list[Opening]:
+    seed = study.params.matches.seed
+    if study.scale.book:
+        book = study.corpus_folder / Path(study.scale.book).expanduser()
+        return book_openings(book, count, seed=seed)
+    games = open_corpus(study, study.scale.corpus)
+    if count and not games.summary["plies"]:
+        raise ChessevalError(f"profiles.{study.profile}.book: name one, as the corpus has no moves")
+    return corpus_openings(games, study.stockfish, count, seed=seed)

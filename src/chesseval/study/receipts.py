@@ -1,0 +1,103 @@
+"""What a published run keeps of a network in place of its weights.
+
+A receipt and the network's games answer all that the reports ask, so it need not train again.
+"""
+
+import json
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+from chesseval.arena.contract import Limit
+from chesseval.arena.ladder import play_ladder
+from chesseval.arena.network_player import NetworkPlayer
+from chesseval.errors import ChessevalError
+from chesseval.runs.fingerprint import code_fingerprint
+from chesseval.runs.store import RunStore, Unit
+from chesseval.study.arenas import links_in, open_arena
+from chesseval.study.opponents import rungs_for
+from chesseval.study.records import RECEIPTS
+from chesseval.study.scoring_job import Examination, ScoringJob
+from chesseval.study.study import Study
+from chesseval.study.training_job import NETWORK, TrainingJob
+
+_KIND, _FILE = "receipt", "receipt.json"
+
+
+@dataclass(frozen=True)
+class Receipt:
+    digest: str  # of the weights, by which its games are found
+    record: dict[str, Any]  # of its training
+    metrics: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayerWithoutWeights(NetworkPlayer):
+    """Finds a network's games in the run store, and can play no others."""
+
+    digest: str
+
+    def __post_init__(self) -> None:
+        """There is no file to read."""
+
+
+def receipt_unit(job: TrainingJob, examination: Examination) -> Unit:
+    code = code_fingerprint(ScoringJob.__module__)
+    return Unit(_KIND, {"training": job.unit.key, "code": code} | examination.spec)
+
+
+def sufficient_receipts(
+    study: Study, jobs: Mapping[tuple[str, int], TrainingJob], examination: Examination
+) -> dict[tuple[str, int], Receipt]:
+    """Of the networks that the store lacks, those whose metrics and games it has."""
+    receipts = {
+        entry: Receipt(**json.loads((folder / _FILE).read_bytes()))
+        for entry, job in jobs.items()
+        if not job.folder.exists() and (folder := study.store.find(receipt_unit(job, examination)))
+    }
+    if not receipts:
+        return {}
+    arena = open_arena(study, _NoWorkers(), study.scale.games)
+    try:
+        links = links_in(study, arena)
+    except _NotPlayedError:
+        return {}
+
+    def has_played(entry: tuple[str, int], digest: str) -> bool:
+        net = jobs[entry].folder / NETWORK
+        try:
+            for nodes in study.variants()[entry[0]].node_limits(study.scale.nodes):
+                entrant = {"entrant": PlayerWithoutWeights(net, Limit(nodes=nodes), digest=digest)}
+                play_ladder(arena, entrant, rungs_for(study, nodes), links, study.scale.games)
+        except _NotPlayedError:
+            return False
+        return True
+
+    return {entry: each for entry, each in receipts.items() if has_played(entry, each.digest)}
+
+
+def restore_receipts(store: RunStore, folder: Path) -> int:
+    """From the records of a training stage. Returns how many the store lacked."""
+    try:
+        listed = json.loads((folder / RECEIPTS).read_bytes())
+        receipts = {Unit.named(_KIND, key): Receipt(**each) for key, each in listed.items()}
+    except (OSError, AttributeError, TypeError, ValueError) as error:
+        raise ChessevalError(f"cannot read {folder / RECEIPTS}: {error}") from error
+    missing = [unit for unit in receipts if not store.find(unit)]
+    for unit in missing:
+        with store.write(unit) as draft:
+            (draft / _FILE).write_text(json.dumps(asdict(receipts[unit])))
+    return len(missing)
+
+
+class _NotPlayedError(Exception):
+    pass
+
+
+class _NoWorkers(Executor):
+    """The ladder chooses each opponent by the results so far, so only a dry run lists its games."""
+
+    def submit(self, *_args: Any, **_keywords: Any) -> NoReturn:
+        raise _NotPlayedError
