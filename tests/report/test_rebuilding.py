@@ -42,10 +42,14 @@ def test_the_champions_page_is_rebuilt_from_the_games_of_the_shipped_network(clo
     assert games["pgn"].str.contains(f'Network "{digest}"').all()
 
 
-def test_the_shipped_dense_64_played_the_published_games_of_its_seed():
-    digest = Network.load(network_path("dense_64")).digest[:16]
-    games = read_games(TEMPLATE / "reports/published/paper/play4").query("seed == 1")
-    assert games["pgn"].str.contains(f'Network "{digest}"').sum() == 500
+@pytest.mark.parametrize(
+    ("name", "stage", "count"),
+    [("dense_64", "paper/play4", 500), ("baseline", "laptop/play2", 100)],
+)
+def test_a_shipped_network_played_the_published_games_of_its_seed(name, stage, count):
+    digest = Network.load(network_path(name)).digest[:16]
+    games = read_games(TEMPLATE / "reports/published" / stage).query("seed == 1")
+    assert games["pgn"].str.contains(f'Network "{digest}"').sum() == count
 
 
 def test_an_unknown_run_or_page_is_refused(clone):

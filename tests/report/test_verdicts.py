@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from chesseval.report import printed
+from chesseval.report.calibration import read_controls
 from chesseval.report.sentences import read_tests
 from chesseval.report.summary import as_printed, run_tests
 from chesseval.report.verdicts import judge_claims, judge_tests, verdict
@@ -54,8 +55,31 @@ def sentence(elo):
 
 def test_a_sentence_names_the_stronger_variant_whichever_it_is():
     weak, strong = [1500, 1510, 1490], [1800, 1812, 1788]
-    assert "`a` plays better than `b`, by 300" in sentence({"a": strong, "b": weak})
-    assert "`b` plays better than `a`, by 300" in sentence({"a": weak, "b": strong})
+    assert "`a` plays better than `b` by 300" in sentence({"a": strong, "b": weak})
+    assert "`b` plays better than `a` by 300" in sentence({"a": weak, "b": strong})
+
+
+def test_a_variant_that_beats_several_is_named_once():
+    elo = {"a": [1800, 1801, 1799], "b": [1500, 1501, 1499], "c": [1700, 1701, 1699]}
+    text = read_tests(run_tests(STUDY, seeds_of(elo), [("b", "a"), ("a", "c")]), alpha=0.1)
+    assert "`a` plays better than `b` by 300 (298 to 302) Elo and than `c` by 100 (98" in text
+
+
+@pytest.mark.parametrize(
+    ("accuracy", "elo", "expected"),
+    [
+        (0.63, 1200, "is 3.00 points ahead. As a player it is 200 Elo behind."),
+        (0.59, 1450, "behind, but the intervals overlap. As a player it is 50 Elo ahead, but"),
+    ],
+)
+def test_the_baseline_is_set_against_material_as_classifier_and_player(accuracy, elo, expected):
+    summary = pd.DataFrame(
+        {"validation_accuracy": [accuracy, 0.6], "elo": [elo, 1400]}, ["baseline", "material"]
+    )
+    for metric, margin in (("validation_accuracy", 0.01), ("elo", 60)):
+        summary[f"{metric}_low"] = summary[metric] - margin
+        summary[f"{metric}_high"] = summary[metric] + margin
+    assert expected in read_controls(summary)
 
 
 def test_a_sentence_admits_a_sample_that_is_too_small():

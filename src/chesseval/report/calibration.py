@@ -16,7 +16,8 @@ _CLASSIFIERS = ("majority", "material", "logistic", BASELINE, "stockfish")
 def show_ten_accuracies(chapter: Chapter, name: str, variants: list[str]) -> None:
     """The layout of Tables 2.2 to 2.5, turned so that it fits a page."""
     ours = chapter.summary.drop_duplicates("variant").set_index("variant")
-    table = pd.DataFrame({"metric": [metric.replace("_", " ") for metric in ACCURACIES]})
+    kinds = [metric.removesuffix("_accuracy").replace("_", " ") for metric in ACCURACIES]
+    table = pd.DataFrame({"accuracy": kinds})
     for variant in variants:
         for heading, prefix in ((variant, ""), (f"{variant} (printed)", "printed_")):
             values = ours.loc[variant, [prefix + metric for metric in ACCURACIES]]
@@ -42,7 +43,7 @@ def show_controls(chapter: Chapter) -> None:
     )
     table = summary[["variant", "parameters", *HEADLINE]]
     chapter.page.table(table, "controls", caption="The counterpart of Table 2.6, with controls.")
-    say(_read_controls(summary.set_index("variant")))
+    say(read_controls(summary.set_index("variant")))
 
 
 def show_shipped(chapter: Chapter) -> None:
@@ -59,23 +60,29 @@ def show_shipped(chapter: Chapter) -> None:
         say(f"`{row['variant']}` is rated {with_interval(row, 'elo')} at {row['nodes']:,} nodes.")
 
 
-def _read_controls(summary: pd.DataFrame) -> str:
+def read_controls(summary: pd.DataFrame) -> str:
+    """`summary` is indexed by variant."""
     if "material" not in summary.index:
         return ""
     material = summary.loc["material"]
     text = (
-        f"Counting material is right in {with_interval(material, ACCURACY, percent)} of positions."
+        f"Counting material is right in {with_interval(material, ACCURACY, percent)} of positions, "
+        f"and is rated {with_interval(material, 'elo')}."
     )
     if BASELINE in summary.index:
-        return f"{text} **{_against_material(summary.loc[BASELINE], material)}**"
+        baseline = summary.loc[BASELINE]
+        points = _against_material(baseline, material, ACCURACY, "points")
+        elo = _against_material(baseline, material, "elo", "Elo")
+        return f"{text} **As a classifier the baseline is {points}. As a player it is {elo}.**"
     theirs = printed.summary().set_index("variant").loc[BASELINE, ACCURACY]
     return f"{text} The dissertation's baseline, on its own games, is right in {percent(theirs)}."
 
 
-def _against_material(baseline: pd.Series, material: pd.Series) -> str:
-    gap = number(100 * abs(baseline[ACCURACY] - material[ACCURACY]), 2)
-    if baseline[f"{ACCURACY}_low"] > material[f"{ACCURACY}_high"]:
-        return f"The baseline beats counting material by {gap} points."
-    if baseline[f"{ACCURACY}_high"] < material[f"{ACCURACY}_low"]:
-        return f"The baseline falls short of counting material by {gap} points."
-    return "The intervals of the baseline and of counting material overlap."
+def _against_material(baseline: pd.Series, material: pd.Series, metric: str, unit: str) -> str:
+    gap = baseline[metric] - material[metric]
+    size = number(100 * abs(gap), 2) if metric == ACCURACY else number(abs(gap))
+    lower, upper = (material, baseline) if gap > 0 else (baseline, material)
+    doubt = (
+        "" if lower[f"{metric}_high"] < upper[f"{metric}_low"] else ", but the intervals overlap"
+    )
+    return f"{size} {unit} {'ahead' if gap > 0 else 'behind'}{doubt}"

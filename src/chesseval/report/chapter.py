@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from chesseval.report import figures
+from chesseval.report import figures, printed
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, counted, say
 from chesseval.report.sentences import read_tests
@@ -133,7 +133,7 @@ class Experiment:
             caption = f"As classifiers, and as players at {nodes:,} nodes."
             page.figure(figure, f"{self.name}_results{'' if is_main else nodes}", caption=caption)
         columns = ["variant", *["nodes"] * (len(self.variants) < len(every_limit)), *HEADLINE]
-        caption = "Means over seeds, beside the dissertation's."
+        caption = f"Means over seeds, beside the dissertation's.{_other_nodes(study)}"
         page.table(every_limit[columns], f"{self.name}_results", caption=caption)
         recalls = [column for name in _RECALLS for column in (name, f"printed_{name}")]
         more = every_limit.drop_duplicates("variant")
@@ -189,6 +189,12 @@ class Experiment:
         return places if places.is_unique else None
 
 
+def _other_nodes(study: Study) -> str:
+    if study.scale.nodes == printed.NODES:
+        return ""
+    return f" Its players search {printed.NODES:,} nodes, so compare only the gaps between ratings."
+
+
 def describe_best(summary: pd.DataFrame) -> str:
     player, classifier = (summary.loc[summary[metric].idxmax()] for metric in ("elo", ACCURACY))
     elo, accuracy = with_interval(player, "elo"), with_interval(classifier, ACCURACY, percent)
@@ -199,9 +205,9 @@ def describe_best(summary: pd.DataFrame) -> str:
             text += f" The dissertation prints {theirs}, from its own data and search."
         return text
     return (
-        f"The highest mean rating is that of `{player['variant']}`, {elo}, and the highest mean "
-        f"accuracy that of `{classifier['variant']}`, {accuracy}. The best of several noisy means "
-        "flatters itself, so expect less from a rerun."
+        f"Among the networks, the highest mean rating is that of `{player['variant']}`, {elo}, "
+        f"and the highest mean accuracy that of `{classifier['variant']}`, {accuracy}. The best of "
+        "several noisy means flatters itself, so expect less from a rerun."
     )
 
 

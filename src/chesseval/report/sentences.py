@@ -18,7 +18,7 @@ def read_tests(tests: pd.DataFrame, alpha: float) -> str:
         return "There is no test here: this run lacks the baseline, or a variant to set against it."
     if tests["p"].isna().all():
         return f"**The sample is too small to tell** these variants apart: {tests['note'].iloc[0]}."
-    return " ".join([_playing(tests, alpha), _classifying(tests, alpha), _printed(tests)])
+    return f"{_playing(tests, alpha)} {_printed(tests)}\n\n{_classifying(tests, alpha)}"
 
 
 def _playing(tests: pd.DataFrame, alpha: float) -> str:
@@ -31,7 +31,7 @@ def _playing(tests: pd.DataFrame, alpha: float) -> str:
             "**In games, the sample is too small to tell these variants apart.** A difference is "
             f"typically known only to ±{margin} Elo, so a smaller one may well exist."
         )
-    text = f"**In games**, {_name_some(found, 'difference', 'plays better than', 'Elo')}."
+    text = f"**In games**, {_name_some(found, 'difference', 'plays better', 'Elo')}."
     if not rest.empty:
         text += (
             f" That leaves {counted(len(rest), 'comparison')} open, with a typical margin of "
@@ -43,9 +43,9 @@ def _playing(tests: pd.DataFrame, alpha: float) -> str:
 def _classifying(tests: pd.DataFrame, alpha: float) -> str:
     found = tests[tests["accuracy_p_bh"] < alpha].sort_values("accuracy_p_bh")
     if found.empty:
-        return "As classifiers, none of them is shown to be more accurate than another."
-    named = _name_some(found, "accuracy_points", "is more accurate than", "points")
-    return f"On these validation positions, {named}."
+        return "**As classifiers**, none of them is shown to be more accurate than another."
+    named = _name_some(found, "accuracy_points", "is more accurate", "points")
+    return f"**As classifiers**, on these validation positions, {named}."
 
 
 def _printed(tests: pd.DataFrame) -> str:
@@ -61,11 +61,15 @@ def _printed(tests: pd.DataFrame) -> str:
 
 
 def _name_some(found: pd.DataFrame, column: str, verb: str, unit: str) -> str:
+    """A clause to each better variant, with those that it beats."""
     write = partial(number, digits=0 if unit == "Elo" else 2)
-    clauses = []
+    beaten: dict[str, list[str]] = {}
     for row in found.head(_MOST_NAMED).to_dict("records"):
         better, worse, gap = _ranked(row, column)
-        clauses.append(f"`{better}` {verb} `{worse}`, by {with_interval(gap, '', write)} {unit}")
+        phrase = f"than `{worse}` by {with_interval(gap, '', write)}"
+        phrases = beaten.setdefault(better, [])
+        phrases.append(phrase if phrases else f"{phrase} {unit}")
+    clauses = [f"`{better}` {verb} {listed(phrases)}" for better, phrases in beaten.items()]
     if len(found) > _MOST_NAMED:
         clauses.append(f"and the table has {len(found) - _MOST_NAMED} more")
     return "; ".join(clauses)
