@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from chesseval.errors import ChessevalError
+from chesseval.study.estimate import estimate
 from chesseval.study.receipts import restore_receipts
 from chesseval.study.results import collect_results
 from chesseval.study.study import Study
@@ -44,7 +45,12 @@ def test_the_same_run_trains_nothing_and_writes_the_same_records(tmp_path, publi
 
 
 def test_another_seed_trains_alone(tmp_path, published, change):
+    restored = estimate(Study(root=tmp_path))
     change(tmp_path, {"profiles.tiny.seeds": 2})
+    study = Study(root=tmp_path)
+    cost = estimate(study)
+    assert (restored.trainings, cost.trainings) == (0, 1)
+    assert cost.games - restored.games == study.scale.games
     table = collect_results(Study(root=tmp_path), [2]).table
     assert table.validation_log_loss[0] == published.table.validation_log_loss[0]
     assert (len(table), trained(tmp_path)) == (2, 1)
@@ -62,6 +68,7 @@ def test_new_games_or_metrics_need_the_weights(tmp_path, published, change, sett
 def test_a_new_child_trains_its_parent(tmp_path, published, change):
     child = Study(root=tmp_path).params.chapter2["logistic"] | {"start_from": "logistic"}
     change(tmp_path, {"chapter2.child": child, "profiles.tiny.only": ["logistic", "child"]})
+    assert estimate(Study(root=tmp_path)).trainings == 2
     assert len(collect_results(Study(root=tmp_path), [2]).table) == trained(tmp_path) == 2
 
 

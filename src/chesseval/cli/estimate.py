@@ -19,7 +19,7 @@ def command(profile: str | None, as_json: bool) -> None:
         f"Profile {study.profile}: about {_time(cost.seconds)} on {cost.workers} workers, and "
         f"{cost.disk_bytes / 1e6:,.0f} MB more on disk.\n"
         f"  {cost.trainings:,} trainings to do: {_time(cost.training_seconds)} of one core\n"
-        f"  {cost.games:,} games, if none is stored yet: {_time(cost.game_seconds)} of one core\n"
+        f"  {cost.games:,} games at most: {_time(cost.game_seconds)} of one core\n"
         "That is for chapters 2 to 5. Their controls and reports add a few minutes."
     )
     emit({"profile": study.profile, "seconds": cost.seconds, **asdict(cost)}, text, as_json=as_json)

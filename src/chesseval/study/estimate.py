@@ -13,8 +13,9 @@ from chesseval.data.positions import Positions
 from chesseval.runs.executors import run_all
 from chesseval.runs.pool import available_cores
 from chesseval.study.opponents import ladder_of, rungs_for
+from chesseval.study.receipts import sufficient_receipts
 from chesseval.study.study import Study
-from chesseval.study.training import training_jobs
+from chesseval.study.training import examination_of, training_jobs
 from chesseval.study.training_job import TrainingJob
 
 # What the speeds are multiplied by. All three are round figures from runs of the study.
@@ -28,7 +29,10 @@ _PROBE_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Estimate:
-    """Finished trainings are left out. Games are counted as if none had been played."""
+    """Finished trainings are left out, and so are restored networks with their games.
+
+    Other games are counted as if none had been played.
+    """
 
     trainings: int
     training_seconds: float  # of one core, as is the next
@@ -56,13 +60,16 @@ class _Speeds:
 def estimate(study: Study) -> Estimate:
     variants, scale = study.variants(), study.scale
     jobs = training_jobs(study, variants)
-    shapes = {(job.architecture, job.fitting.batch_size): job for job in jobs.values()}
+    restored = sufficient_receipts(study, jobs, examination_of(study))
+    jobs = {entry: job for entry, job in jobs.items() if entry not in restored}
+    needed = [each for job in jobs.values() for each in _with_ancestors(job)]
+    shapes = {(job.architecture, job.fitting.batch_size): job for job in needed}
     with study.executor() as executor:
         probe = partial(_probe, nodes=min(scale.nodes, 20_000))
         measured = run_all(executor, probe, shapes.values(), label="Measuring")
     speeds = dict(zip(shapes, measured, strict=True))
 
-    missing = {job.unit.key: job for job in jobs.values() if not study.store.find(job.unit)}
+    missing = {job.unit.key: job for job in needed if not study.store.find(job.unit)}
     training_seconds, disk = 0.0, 0
     for job in missing.values():
         speed = speeds[job.architecture, job.fitting.batch_size]
@@ -90,6 +97,10 @@ def estimate(study: Study) -> Estimate:
         workers=study.params.machine.workers or available_cores(),
         disk_bytes=disk + games * _BYTES_A_GAME,
     )
+
+
+def _with_ancestors(job: TrainingJob) -> list[TrainingJob]:
+    return [job, *(_with_ancestors(job.parent) if job.parent else [])]
 
 
 def _probe(job: TrainingJob, nodes: int) -> _Speeds:
