@@ -137,7 +137,8 @@ def finish(executor: Executor, jobs: Iterable[_Job], label: str) -> None:
 def run_job(job: _Job) -> None:
     """A function of this module, so that workers are checked for all the jobs' code."""
     logging.getLogger("tensorflow").addFilter(_is_not_about_retracing)
-    job.run()
+    if not job.store.find(job.unit):  # Another run on this store may have done it by now.
+        job.run()
 
 
 def _is_not_about_retracing(record: logging.LogRecord) -> bool:
