@@ -1,3 +1,4 @@
+import nbformat
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from chesseval.report.pages.html import link_figures, render, write_missing_pages
@@ -23,3 +24,10 @@ def test_a_missing_page_leads_to_the_run_that_has_it(tmp_path):
     write_missing_pages(mine, "paper", published)
     assert 'href="../../published/laptop/texel.html"' in (mine / "texel.html").read_text()
     assert "laptop" not in (mine / "audit.html").read_text()
+
+    (published / "laptop/audit/tests.csv").touch()
+    (mine / "texel.html").write_text("written since")
+    nbformat.write(new_notebook(cells=[new_code_cell()]), mine / "texel.ipynb")
+    write_missing_pages(mine, "paper", published)
+    assert 'href="../../published/laptop/audit.html"' in (mine / "audit.html").read_text()
+    assert (mine / "texel.html").read_text() == "written since"

@@ -59,6 +59,9 @@ def publish(study: Study, names: Sequence[str] = ()) -> Path:
         if published.exists():
             published.rename(former)
         draft.rename(published)
+    for other in published.parent.glob(f"[!.]*/{_PROVENANCE}"):
+        if other.parent != published:  # Its stand-in pages may now have somewhere to lead.
+            write_missing_pages(other.parent, other.parent.name, published.parent)
     return published
 
 

@@ -14,6 +14,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 from pygments.formatters import HtmlFormatter
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_MISSING = "missing"  # the id of a stand-in page's only cell
 _CONTENTS = {
     "index": "Findings",
     "data": "Data",
@@ -79,7 +80,7 @@ def write_missing_pages(reports: Path, profile: str, published: Path) -> None:
 
     `reports` is two folders down from the study's reports, like each run in `published`.
     """
-    there = [name for name in _CONTENTS if (reports / f"{name}.html").exists()]
+    there = [name for name in _CONTENTS if _is_written(reports, name)]
     links = "".join(f"\n- [{_CONTENTS[name]}]({name}.html)" for name in there)
     for name in _CONTENTS.keys() - there:
         text = f"# {_CONTENTS[name]}\n\nThis page of profile {profile} is not published."
@@ -88,9 +89,15 @@ def write_missing_pages(reports: Path, profile: str, published: Path) -> None:
                 page = f"../../{published.name}/{run.name}/{name}.html"
                 text += f" **[Read it under profile {run.name}]({page}).**"
         text += f"\n\nProfile {profile} has these:\n{links}"
-        notebook = new_notebook(cells=[new_markdown_cell(text, id="missing")])
+        notebook = new_notebook(cells=[new_markdown_cell(text, id=_MISSING)])
         nbformat.write(notebook, reports / f"{name}.ipynb")
         (reports / f"{name}.html").write_text(render(notebook, name, profile), encoding="utf-8")
+
+
+def _is_written(reports: Path, name: str) -> bool:
+    notebook = reports / f"{name}.ipynb"
+    stands_in = notebook.exists() and f'"id": "{_MISSING}"'.encode() in notebook.read_bytes()
+    return (reports / f"{name}.html").exists() and not stands_in
 
 
 def _has_results(folder: Path) -> bool:
