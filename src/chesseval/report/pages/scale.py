@@ -4,6 +4,7 @@ from html import escape
 
 from chesseval.study.opponents import has_one_opponent, ladder_of
 from chesseval.study.study import Study
+from chesseval.study.variants import CONTROLS
 
 
 def describe_scale(study: Study) -> str:
@@ -22,11 +23,21 @@ def describe_scale(study: Study) -> str:
         f"training games of the corpus <i>{escape(scale.corpus)}</i>, and plays {scale.games:,} "
         f"games at {scale.nodes:,} nodes a move against {opponent}. Intervals are at 95%."
     )
-    if scale.only:
-        text += f" Only these are run: {', '.join(scale.only)}."
+    text += _describe_selection(study)
     if study.is_synthetic:
         text += (
             " <b>The games are synthetic</b>, played by Stockfish against itself: these pages show"
             " how the study works, and their numbers say nothing about the dissertation's."
         )
     return text
+
+
+def _describe_selection(study: Study) -> str:
+    """By the shorter of the two lists."""
+    run = study.params.selected(study.profile)
+    left_out = [name for name in (*study.params.variants(), *CONTROLS) if name not in run]
+    if not left_out:
+        return ""
+    if len(left_out) < len(study.scale.only):
+        return f" <b>These are not run:</b> {', '.join(left_out)}."
+    return f" Only these are run: {', '.join(study.scale.only)}."

@@ -1,0 +1,22 @@
+import pytest
+
+from chesseval.report.pages.scale import describe_scale
+from chesseval.study.study import Study
+
+
+@pytest.mark.parametrize(
+    ("choose", "sentence"),
+    [
+        (lambda _: [], None),
+        (lambda every: every, None),
+        (lambda _: ["logistic", "material"], "Only these are run: logistic, material."),
+        (lambda every: [name for name in every if name != "material"], "not run:</b> material."),
+    ],
+)
+def test_a_page_says_what_its_run_leaves_out(tmp_path, tiny, change, choose, sentence):
+    tiny(tmp_path)
+    change(tmp_path, {"profiles.tiny.only": []})
+    every = Study(root=tmp_path).params.selected("tiny")
+    change(tmp_path, {"profiles.tiny.only": choose(every)})
+    text = describe_scale(Study(root=tmp_path))
+    assert sentence in text if sentence else " run:" not in text
