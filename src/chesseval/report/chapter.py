@@ -91,6 +91,11 @@ class Chapter:
             tests = counted(len(tested), "test")
             say(f"Of the chapter's {tests} of Elo, {found or 'none'} found a difference.")
         say(describe_scale_error(self.study, self.results))
+        if not has_one_opponent(self.study):
+            say(
+                "Each chapter fits the ladder with its own games, so the baseline's rating differs "
+                "a little from page to page. [The conclusion](chapter6.html) fits all games."
+            )
 
 
 @dataclass(frozen=True)
