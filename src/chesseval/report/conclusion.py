@@ -100,6 +100,9 @@ class Conclusion:
             table = self.correlations.filter(regex="^(metric|r|r_.*|printed_r)$")
             self.page.table(table, "correlations", caption="The counterpart of Table 6.2.")
         say(self.describe_correlation())
+        drawless = [name for name, variant in self.study.variants().items() if not variant.draws]
+        if text := describe_log_loss(self._correlated, drawless):
+            say(text)
 
     def show_tests(self) -> None:
         columns = ["table", "first", "second", "printed_difference", "printed_p", "difference"]
@@ -188,6 +191,20 @@ class Conclusion:
             f"{with_interval(row, ACCURACY, percent)} and is rated {with_interval(row, 'elo')}."
             for row in rows.to_dict("records")
         )
+
+
+def describe_log_loss(networks: pd.DataFrame, drawless: list[str]) -> str:
+    """Its correlation without the variants that never saw a draw, if the run has any."""
+    apart = networks["variant"].isin(drawless)
+    row = correlations(networks[~apart], ["validation_log_loss"]).iloc[0]
+    if not apart.any() or pd.isna(row["r_low"]):
+        return ""
+    names = listed(f"`{name}`" for name in networks.loc[apart, "variant"].unique())
+    return (
+        "A network that never saw a draw gives it almost no chance, which costs it much log loss "
+        f"however well it plays. Without {names}, log loss and Elo correlate with "
+        f"r = {with_interval(row, 'r', lambda r: number(r, 2))}. No verdict rests on this figure."
+    )
 
 
 def _tally(judged: pd.DataFrame, noun: str) -> str:

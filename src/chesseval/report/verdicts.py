@@ -15,6 +15,7 @@ from chesseval.study.study import Study
 
 REPRODUCED, CONTRADICTED, UNDECIDED, NOT_RUN = "reproduced", "contradicted", "undecided", "not run"
 _STRONG_CORRELATION = 0.5
+_Row = tuple[str, str, str, float, str]
 
 
 class _Claim(NamedTuple):
@@ -75,9 +76,10 @@ def judge_claims(study: Study, networks: pd.DataFrame) -> pd.DataFrame:
             rules = rules.model_copy(update={"negligible_elo": 0})
         for claim, test in zip(claims, tests.to_dict("records"), strict=True):
             evidence = f"{claim.better} − {claim.worse}: {_gap(test, metric)}"
-            rows[claim] = (claim.section, claim.claim, evidence, verdict(test, 1, rules))
+            outcome = verdict(test, 1, rules)
+            rows[claim] = (claim.section, claim.claim, evidence, test["p_bh"], outcome)
     table = [*(rows[claim] for claim in _CLAIMS), *_correlation_claims(networks)]
-    return pd.DataFrame(table, columns=["section", "claim", "evidence", "verdict"])
+    return pd.DataFrame(table, columns=["section", "claim", "evidence", "p_bh", "verdict"])
 
 
 def _unchanged(study: Study, networks: pd.DataFrame) -> pd.DataFrame:
@@ -92,16 +94,16 @@ def _gap(test: dict[str, Any], metric: str) -> str:
     return f"{gap} {unit}"
 
 
-def _correlation_claims(networks: pd.DataFrame) -> list[tuple[str, str, str, str]]:
+def _correlation_claims(networks: pd.DataFrame) -> list[_Row]:
     theirs = networks[networks["variant"].isin(printed.variants()["variant"])]
     by_metric = correlations(theirs, printed.correlations()["metric"]).set_index("metric")
     accuracy, in_use = by_metric.loc[ACCURACY], by_metric.loc["use_case_accuracy"]
     rivals = by_metric.drop("use_case_accuracy")
 
-    def row(claim: str, ours: pd.Series, holds: bool, fails: bool) -> tuple[str, str, str, str]:
+    def row(claim: str, ours: pd.Series, holds: bool, fails: bool) -> _Row:
         outcome = REPRODUCED if holds else CONTRADICTED if fails else UNDECIDED
         evidence = f"r = {with_interval(ours, 'r', lambda r: number(r, 2))}"
-        return "6", claim, evidence, NOT_RUN if ours["variants"] < 2 else outcome
+        return "6", claim, evidence, np.nan, NOT_RUN if ours["variants"] < 2 else outcome
 
     return [
         row(
