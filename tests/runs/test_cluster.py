@@ -1,6 +1,7 @@
 import os
 import socket
 import time
+import traceback
 
 import pytest
 from distributed import Client
@@ -72,5 +73,9 @@ def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
         silent.bind(("127.0.0.1", 0))
         port = silent.getsockname()[1]
         for address in [f"tcp://127.0.0.1:{port}", "tcp://127.0.0.1:port", f"x://127.0.0.1:{port}"]:
-            with pytest.raises(ChessevalError, match=address), open_executor(scheduler=address):
+            refused = pytest.raises(ChessevalError, match=address)
+            with refused as refusal, open_executor(scheduler=address):
                 pass
+            frames = traceback.walk_tb(refusal.value.__cause__.__traceback__)
+            owners = [frame.f_locals.get("self") for frame, _ in frames]
+            assert {owner.status for owner in owners if isinstance(owner, Client)} == {"closed"}

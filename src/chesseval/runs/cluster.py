@@ -34,12 +34,26 @@ def open_cluster(scheduler: str) -> Iterator[Executor]:
 
 def _connect(scheduler: str) -> Client:
     try:
-        return Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return _Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise ChessevalError(
             f"No Dask scheduler answers at {scheduler!r}: {error}. "
             "An address looks like tcp://HOST:8786."
         ) from error
+
+
+class _Client(Client):
+    """Closes if it cannot connect.
+
+    Dask leaves that to the garbage collector, which deadlocks if it runs as another client starts.
+    """
+
+    def start(self, **kwargs: Any) -> None:
+        try:
+            super().start(**kwargs)
+        except BaseException:
+            self.close()
+            raise
 
 
 class _Cluster(Executor):
