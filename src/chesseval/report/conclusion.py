@@ -122,9 +122,8 @@ class Conclusion:
         if pd.isna(spread):
             say("This run cannot tell: it takes two seeds of a variant to see how seeds differ.")
             return
-        spread = max(
-            spread, (self.networks["elo_se"] ** 2).mean() ** 0.5
-        )  # They may agree by luck.
+        game_noise = (self.networks["elo_se"] ** 2).mean() ** 0.5
+        spread = max(spread, game_noise)  # Seeds may agree by luck.
         gain = detectable_gain(seeds=scale.seeds, seed_sd=spread, alpha=alpha)
         needed = [seeds_needed(each, seed_sd=spread, alpha=alpha) for each in _GAINS]
         table = pd.DataFrame({"elo_gain": _GAINS, "seeds_needed": needed})
