@@ -64,3 +64,12 @@ def test_links_lead_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_readme_quotes_the_published_correlation():
+    conclusion = (ROOT / "reports/published/laptop/chapter6.ipynb").read_text()
+    found = r"over (\d+) networks of (\d+) variants.*? r = (\S+) \((\S+) to (\S+)\)"
+    networks, variants, r, low, high = re.search(found, conclusion).groups()
+    readme = (ROOT / "README.md").read_text()
+    assert f"Over {networks} networks of {variants} variants" in readme
+    assert f"**r = {r}** (95% interval {low} to {high})" in readme
