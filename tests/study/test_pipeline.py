@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+from html import unescape
 from pathlib import Path
 
 import chess.pgn
@@ -92,6 +93,12 @@ def test_every_page_states_its_scale_and_stands_alone(folder):
         assert all(cell.execution_count for cell in notebook.cells if cell.cell_type == "code")
     for file in (path for path in (folder / "reports").rglob("*") if path.is_file()):
         assert os.fsencode(folder.parent) not in file.read_bytes(), file
+
+
+def test_a_figure_names_the_node_limit_of_the_printed_ratings(folder):
+    text = unescape((folder / "reports/tiny/chapter4.html").read_text())
+    for ours, theirs in ("100", "50,000"), ("10", "5,000"):
+        assert f"players at {ours} nodes. The dissertation's players search {theirs}." in text
 
 
 def test_a_second_run_does_nothing_and_can_be_published(folder):

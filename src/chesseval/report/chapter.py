@@ -136,6 +136,9 @@ class Experiment:
             else:
                 figure = figures.along_a_setting(seeds, summary, places, label)
             caption = f"As classifiers, and as players at {nodes:,} nodes."
+            if study.scale.nodes != printed.NODES and summary["printed_elo"].notna().any():
+                theirs = round(printed.NODES * nodes / study.scale.nodes)
+                caption += f" The dissertation's players search {theirs:,}."
             page.figure(figure, f"{self.name}_results{'' if is_main else nodes}", caption=caption)
         columns = ["variant", *["nodes"] * (len(self.variants) < len(every_limit)), *HEADLINE]
         caption = f"Means over seeds, beside the dissertation's.{_other_nodes(study)}"
