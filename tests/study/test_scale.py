@@ -20,3 +20,15 @@ def test_a_page_says_what_its_run_leaves_out(tmp_path, tiny, change, choose, sen
     change(tmp_path, {"profiles.tiny.only": choose(every)})
     text = describe_scale(Study(root=tmp_path))
     assert sentence in text if sentence else " run:" not in text
+
+
+@pytest.mark.parametrize(
+    ("chapter", "names"), [(None, "conv_3d, material"), (2, "material"), (3, None), (4, "conv_3d")]
+)
+def test_a_chapter_names_only_what_it_lacks_itself(tmp_path, tiny, change, chapter, names):
+    tiny(tmp_path)
+    change(tmp_path, {"profiles.tiny.only": []})
+    every = Study(root=tmp_path).params.selected("tiny")
+    change(tmp_path, {"profiles.tiny.only": [n for n in every if n not in ("conv_3d", "material")]})
+    text = describe_scale(Study(root=tmp_path), chapter)
+    assert f"not run:</b> {names}." in text if names else " run:" not in text

@@ -43,7 +43,7 @@ class Chapter:
     """`records` is a folder of reports to read from. Without one, the chapter is run here."""
 
     def __init__(self, number: int, profile: str | None, records: str | Path | None) -> None:
-        self.page = Page(f"chapter{number}", profile)
+        self.page = Page(f"chapter{number}", profile, chapter=number)
         self.study = study = self.page.study
         self.results = collect_results(study, [number], records)
         self.summary = summarise(study, self.results.table)
@@ -141,7 +141,9 @@ class Experiment:
                 caption += f" The dissertation's players search {theirs:,}."
             page.figure(figure, f"{self.name}_results{'' if is_main else nodes}", caption=caption)
         columns = ["variant", *["nodes"] * (len(self.variants) < len(every_limit)), *HEADLINE]
-        caption = f"Means over seeds, beside the dissertation's.{_other_nodes(study)}"
+        caption = "Means over seeds, beside the dissertation's."
+        if study.scale.nodes != printed.NODES:
+            caption += " The node limits differ, so compare only the gaps between ratings."
         page.table(every_limit[columns], f"{self.name}_results", caption=caption)
         recalls = [column for name in _RECALLS for column in (name, f"printed_{name}")]
         more = every_limit.drop_duplicates("variant")
@@ -195,12 +197,6 @@ class Experiment:
         )
         places = pd.Series(values, index=named.index, dtype=float)
         return places if places.is_unique else None
-
-
-def _other_nodes(study: Study) -> str:
-    if study.scale.nodes == printed.NODES:
-        return ""
-    return f" Its players search {printed.NODES:,} nodes, so compare only the gaps between ratings."
 
 
 def describe_best(summary: pd.DataFrame) -> str:

@@ -42,13 +42,20 @@ def counted(count: int, noun: str) -> str:
 class Page:
     """One report of a study. Its tables and figures go to reports/<profile>/<name>/."""
 
-    def __init__(self, name: str, profile: str | None = None, *, scale: bool = True) -> None:
+    def __init__(
+        self,
+        name: str,
+        profile: str | None = None,
+        *,
+        scale: bool = True,
+        chapter: int | None = None,
+    ) -> None:
         self.name, self.study = name, Study(profile)
         self.folder = self.study.reports / name
         self.folder.mkdir(parents=True, exist_ok=True)
         sns.set_theme("notebook", "whitegrid", "colorblind", font_scale=0.85, rc=_THEME)
         if scale:
-            display(HTML(f'<aside class="scale">{describe_scale(self.study)}</aside>'))
+            display(HTML(f'<aside class="scale">{describe_scale(self.study, chapter)}</aside>'))
 
     def table(self, table: pd.DataFrame, name: str, *, caption: str, folded: bool = False) -> None:
         """Shows a table and saves it as CSV and LaTeX. One without rows is left out."""

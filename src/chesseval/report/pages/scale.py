@@ -4,11 +4,11 @@ from html import escape
 
 from chesseval.study.opponents import has_one_opponent, ladder_of
 from chesseval.study.study import Study
-from chesseval.study.variants import CONTROLS
+from chesseval.study.variants import BASELINE, CONTROLS
 
 
-def describe_scale(study: Study) -> str:
-    """As HTML."""
+def describe_scale(study: Study, chapter: int | None = None) -> str:
+    """As HTML. A chapter's page does not name what other chapters lack, which may come later."""
     scale = study.scale
     positions = f"up to {scale.training_positions:,}" if scale.training_positions else "all"
     games = f"up to {scale.training_games:,}" if scale.training_games else "the"
@@ -23,7 +23,7 @@ def describe_scale(study: Study) -> str:
         f"training games of the corpus <i>{escape(scale.corpus)}</i>, and plays {scale.games:,} "
         f"games at {scale.nodes:,} nodes a move against {opponent}. Intervals are at 95%."
     )
-    text += _describe_selection(study)
+    text += _describe_selection(study, chapter)
     if study.is_synthetic:
         text += (
             " <b>The games are synthetic</b>, played by Stockfish against itself: these pages show"
@@ -32,10 +32,18 @@ def describe_scale(study: Study) -> str:
     return text
 
 
-def _describe_selection(study: Study) -> str:
+def _describe_selection(study: Study, chapter: int | None) -> str:
     """By the shorter of the two lists."""
-    run = study.params.selected(study.profile)
-    left_out = [name for name in (*study.params.variants(), *CONTROLS) if name not in run]
+    params = study.params
+    expected = [
+        name
+        for name in params.variants()
+        if name == BASELINE or chapter in (None, params.chapter_of(name))
+    ]
+    if chapter in (None, 2):
+        expected += CONTROLS
+    run = params.selected(study.profile)
+    left_out = [name for name in expected if name not in run]
     if not left_out:
         return ""
     if len(left_out) < len(study.scale.only):
