@@ -10,6 +10,7 @@ from chesseval.report import figures, printed
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, counted, say
 from chesseval.report.sentences import read_tests
+from chesseval.report.stalling import describe_stalled
 from chesseval.report.summary import (
     ACCURACY,
     against_baseline,
@@ -149,6 +150,8 @@ class Experiment:
         more = every_limit.drop_duplicates("variant")
         more = more[["variant", *recalls, *study.params.scoring.metrics]]
         page.table(more, f"{self.name}_classes", caption="Accuracy by class", folded=True)
+        if text := describe_stalled(self._rows(self.chapter.networks)):
+            say(text)
 
     def show_tests(self) -> None:
         if not self.variants:

@@ -10,6 +10,7 @@ from chesseval.report.games import show_some_games
 from chesseval.report.overfitting import late_changes, read_late_changes
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, listed, say
+from chesseval.report.stalling import describe_stalled, stalled_variants
 from chesseval.report.summary import (
     ACCURACY,
     against_baseline,
@@ -100,6 +101,8 @@ class Conclusion:
             table = self.correlations.filter(regex="^(metric|r|r_.*|printed_r)$")
             self.page.table(table, "correlations", caption="The counterpart of Table 6.2.")
         say(self.describe_correlation())
+        if text := describe_without_stalled(self._correlated):
+            say(text)
         drawless = [name for name, variant in self.study.variants().items() if not variant.draws]
         if text := describe_log_loss(self._correlated, drawless):
             say(text)
@@ -115,6 +118,8 @@ class Conclusion:
         ran = self.claims[self.claims["verdict"] != NOT_RUN]
         self.page.table(ran, "claims", caption="The main claims, in our words.")
         say(_tally(self.claims, "main claims"))
+        if text := describe_stalled(self.networks):
+            say(text)
 
     def show_power(self) -> None:
         scale, alpha = self.study.scale, self.study.params.analysis.alpha
@@ -161,6 +166,7 @@ class Conclusion:
         """The results in a few lines of Markdown."""
         lines = [self.describe_best(), self._describe_material(), self.describe_correlation()]
         lines += [_tally(self.tests, "tests"), _tally(self.claims, "main claims")]
+        lines.append(describe_stalled(self.networks))
         return "\n".join(f"- {line}" for line in lines if line)
 
     def describe_best(self) -> str:
@@ -194,14 +200,28 @@ class Conclusion:
 
 def describe_log_loss(networks: pd.DataFrame, drawless: list[str]) -> str:
     """Its correlation without the variants that never saw a draw, if the run has any."""
-    apart = networks["variant"].isin(drawless)
-    row = correlations(networks[~apart], ["validation_log_loss"]).iloc[0]
+    reason = (
+        "A network that never saw a draw gives it almost no chance, which costs it much log loss "
+        "however well it plays."
+    )
+    return _correlate_without(networks, drawless, "validation_log_loss", "log loss", reason)
+
+
+def describe_without_stalled(networks: pd.DataFrame) -> str:
+    reason = "A network that learnt next to nothing lies far from the rest, and so sways r."
+    return _correlate_without(networks, stalled_variants(networks), ACCURACY, "accuracy", reason)
+
+
+def _correlate_without(
+    networks: pd.DataFrame, variants: list[str], metric: str, label: str, reason: str
+) -> str:
+    apart = networks["variant"].isin(variants)
+    row = correlations(networks[~apart], [metric]).iloc[0]
     if not apart.any() or pd.isna(row["r_low"]):
         return ""
     names = listed(f"`{name}`" for name in networks.loc[apart, "variant"].unique())
     return (
-        "A network that never saw a draw gives it almost no chance, which costs it much log loss "
-        f"however well it plays. Without {names}, log loss and Elo correlate with "
+        f"{reason} Without {names}, {label} and Elo correlate with "
         f"r = {with_interval(row, 'r', lambda r: number(r, 2))}. No verdict rests on this figure."
     )
 
