@@ -35,7 +35,7 @@ profiles:
     validation_games: null
     validation_positions: 100000
     seeds: 3
-    only: [baseline, tcec, transfer, transfer_one_epoch, transfer_no_draws, logistic, majority, material, stockfish, regression, texel, alphavile, triplets, comparison, beyond, less_chess, even_less_chess, almost_no_chess, no_draws, dense_input, sparse_input, manual_2x8x8, manual_1x8x8, embedding_2x8x8, embedding_1x8x8, dense_64, dense_192, dense_384, conv_depth_1, conv_width_8, conv_width_16, conv_depth_2, dense_768, epochs_1, batch_1024, no_dropout, some_dropout, sigmoid, leaky_relu, batch_128, batch_512, epochs_10, batch_norm, conv_depth_4, conv_depth_5, conv_width_48]
+    only: []
     games: 100
     nodes: 1000
     shipped_nodes: null
