@@ -13,7 +13,7 @@ _HOMES = {
     "explain": "engine.explain",
     "load_games": "study.api",
     "play": "study.api",
-    "rate": "study.api",
+    "rate": "arena.rating",
     "train": "study.api",
 }
 __all__ = list(_HOMES)

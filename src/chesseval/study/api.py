@@ -1,4 +1,4 @@
-"""The study's four steps, for a notebook of one's own: load games, train, play and rate."""
+"""The study's steps, for a notebook of one's own: load games, train and play."""
 
 import os
 import shutil
@@ -26,7 +26,6 @@ from chesseval.networks.plugins import find_plugins_in
 from chesseval.runs.executors import open_executor
 from chesseval.runs.files import replace_atomically
 from chesseval.runs.store import RunStore
-from chesseval.stats.ratings import fit_ratings
 from chesseval.study.mistakes import checked, require_one_of
 from chesseval.study.params import Params, load_params
 from chesseval.study.scoring_job import Examination, KerasFallback, ScoringJob
@@ -148,17 +147,6 @@ def play(
                 rows.append((*sides, game.score, label, game.termination, game.fault, text))
     columns = ["white", "black", "score", "pair", "termination", "fault", "pgn"]
     return pd.DataFrame(rows, columns=columns)
-
-
-def rate(*matches: pd.DataFrame, anchor: tuple[str, float] | None = None) -> pd.DataFrame:
-    """Rates everyone in tables from `play`: `player, games, elo, elo_low, elo_high`.
-
-    `anchor` fixes one player's rating. Without it the mean is 0.
-    """
-    if not matches:
-        raise ChessevalError("there are no games to rate")
-    ratings = fit_ratings(pd.concat(matches, ignore_index=True), anchor=anchor)
-    return ratings[["player", "games", "elo", "elo_low", "elo_high"]]
 
 
 def study_params() -> Params:
