@@ -9,18 +9,19 @@ vars:
 stages:
   check:
     cmd: ${chesseval} check
-    params:
-      - params.yaml:
+    # It also notes what DVC cannot see: the packages, and Stockfish, corpora and code anywhere.
+    always_changed: true
     outs:
-      - reports/${profile}/checked.txt
+      - reports/${profile}/checked.txt: {cache: false}
+      - reports/${profile}/inputs: {cache: false}
 
   data:
     cmd: ${chesseval} run notebooks/data.ipynb
-    params: ["profiles.${profile}", corpora, machine.corpus_folder, scoring.held_out, chapter2]
+    params: ["profiles.${profile}", corpora, scoring.held_out, chapter2]
     deps:
       - notebooks/data.ipynb
       - reports/${profile}/checked.txt
-      - ${machine.corpus_folder}
+      - reports/${profile}/inputs/corpora.json
       - src/chesseval/data
       - src/chesseval/rules
       - src/chesseval/study
@@ -35,11 +36,13 @@ stages:
 
   ladder:
     cmd: ${chesseval} run notebooks/ladder.ipynb
-    params: ["profiles.${profile}", ladders, matches, machine.stockfish]
+    params: ["profiles.${profile}", ladders, matches]
     deps:
       - notebooks/ladder.ipynb
+      - reports/${profile}/checked.txt
+      - reports/${profile}/inputs/book.json
+      - reports/${profile}/inputs/stockfish.json
       - reports/${profile}/data/corpora.json
-      - ${machine.corpus_folder}
       - src/chesseval/arena
       - src/chesseval/stats
       - src/chesseval/study
@@ -55,11 +58,15 @@ stages:
     foreach: [2, 3, 4, 5]
     do:
       cmd: ${chesseval} run notebooks/train.ipynb --chapter ${item}
-      params: ["profiles.${profile}", baseline, "chapter${item}", scoring, machine.stockfish]
+      # Matches count too: a restored network is trained only if it has to play new games.
+      params: &networks ["profiles.${profile}", baseline, "chapter${item}", scoring, ladders, matches]
       deps:
         - notebooks/train.ipynb
+        - reports/${profile}/checked.txt
+        - reports/${profile}/inputs/book.json
+        - reports/${profile}/inputs/stockfish.json
+        - reports/${profile}/inputs/plugins.json
         - reports/${profile}/data/corpora.json
-        - custom
         - src/chesseval/rules
         - src/chesseval/data
         - src/chesseval/inference
@@ -76,12 +83,15 @@ stages:
     foreach: [2, 3, 4, 5]
     do:
       cmd: ${chesseval} run notebooks/play.ipynb --chapter ${item}
-      params: ["profiles.${profile}", baseline, "chapter${item}", ladders, matches, machine.stockfish]
+      params: *networks
       deps:
         - notebooks/play.ipynb
+        - reports/${profile}/checked.txt
+        - reports/${profile}/inputs/book.json
+        - reports/${profile}/inputs/stockfish.json
+        - reports/${profile}/inputs/plugins.json
         - reports/${profile}/train${item}/networks.csv
         - reports/${profile}/ladder/games.csv
-        - ${machine.corpus_folder}
         - src/chesseval/rules
         - src/chesseval/inference
         - src/chesseval/engine
@@ -102,8 +112,8 @@ stages:
       params: ["profiles.${profile}", baseline, "chapter${item}", ladders, analysis]
       deps:
         - notebooks/chapter${item}.ipynb
-        - reports/${profile}/train${item}
-        - reports/${profile}/play${item}/games.csv
+        - reports/${profile}/checked.txt
+        - reports/${profile}/play${item}
         - reports/${profile}/ladder/games.csv
         - src/chesseval/stats
         - src/chesseval/study
@@ -121,14 +131,11 @@ stages:
       ["profiles.${profile}", baseline, chapter2, chapter3, chapter4, chapter5, ladders, analysis]
     deps:
       - notebooks/chapter6.ipynb
-      - reports/${profile}/train2
-      - reports/${profile}/train3
-      - reports/${profile}/train4
-      - reports/${profile}/train5
-      - reports/${profile}/play2/games.csv
-      - reports/${profile}/play3/games.csv
-      - reports/${profile}/play4/games.csv
-      - reports/${profile}/play5/games.csv
+      - reports/${profile}/checked.txt
+      - reports/${profile}/play2
+      - reports/${profile}/play3
+      - reports/${profile}/play4
+      - reports/${profile}/play5
       - reports/${profile}/ladder/games.csv
       - src/chesseval/stats
       - src/chesseval/study
@@ -146,6 +153,7 @@ stages:
       params: *whole_study
       deps:
         - notebooks/${item}.ipynb
+        - reports/${profile}/checked.txt
         - reports/${profile}/results.csv
         - src/chesseval/stats
         - src/chesseval/study
@@ -173,7 +181,9 @@ stages:
       - params.yaml:
     deps:
       - reports/${profile}/checked.txt
-      - ${machine.corpus_folder}
+      - reports/${profile}/inputs/corpora.json
+      - reports/${profile}/inputs/companions.json
+      - reports/${profile}/inputs/stockfish.json
       - src/chesseval/rules
       - src/chesseval/data
       - src/chesseval/arena
@@ -186,11 +196,15 @@ stages:
     do:
       cmd: ${chesseval} run notebooks/${item}.ipynb
       params:
-        ["profiles.${profile}", "${item}", corpora, scoring.held_out, ladders, matches, machine.stockfish]
+        ["profiles.${profile}", "${item}", corpora, scoring.held_out, ladders, matches]
       deps:
         - notebooks/${item}.ipynb
+        - reports/${profile}/checked.txt
+        - reports/${profile}/inputs/corpora.json
+        - reports/${profile}/inputs/companions.json
+        - reports/${profile}/inputs/book.json
+        - reports/${profile}/inputs/stockfish.json
         - reports/${profile}/ladder/games.csv
-        - ${machine.corpus_folder}
         - src/chesseval/rules
         - src/chesseval/data
         - src/chesseval/inference
@@ -213,13 +227,17 @@ stages:
       - params.yaml:
     deps:
       - notebooks/comparison.ipynb
+      - reports/${profile}/checked.txt
+      - reports/${profile}/inputs/corpora.json
+      - reports/${profile}/inputs/companions.json
+      - reports/${profile}/inputs/book.json
+      - reports/${profile}/inputs/stockfish.json
+      - reports/${profile}/inputs/plugins.json
       - reports/${profile}/ladder/games.csv
       - reports/${profile}/regression
       - reports/${profile}/texel
       - reports/${profile}/alphavile
       - reports/${profile}/triplets
-      - ${machine.corpus_folder}
-      - custom
       - src/chesseval
     outs:
       - reports/${profile}/comparison.ipynb
@@ -229,13 +247,16 @@ stages:
   champion:
     cmd: ${chesseval} run notebooks/champion.ipynb
     params: &last_chapter
-      ["profiles.${profile}", beyond, comparison, corpora, scoring.held_out, ladders, matches, analysis,
-       machine.stockfish]
+      ["profiles.${profile}", beyond, comparison, corpora, scoring.held_out, ladders, matches, analysis]
     deps:
       - notebooks/champion.ipynb
+      - reports/${profile}/checked.txt
+      - reports/${profile}/inputs/corpora.json
+      - reports/${profile}/inputs/companions.json
+      - reports/${profile}/inputs/book.json
+      - reports/${profile}/inputs/stockfish.json
       - reports/${profile}/labels.json
       - reports/${profile}/ladder/games.csv
-      - ${machine.corpus_folder}
       - src/chesseval
     outs:
       - reports/${profile}/champion.ipynb
@@ -247,9 +268,13 @@ stages:
     params: *last_chapter
     deps:
       - notebooks/beyond.ipynb
+      - reports/${profile}/checked.txt
+      - reports/${profile}/inputs/corpora.json
+      - reports/${profile}/inputs/companions.json
+      - reports/${profile}/inputs/book.json
+      - reports/${profile}/inputs/stockfish.json
       - reports/${profile}/champion
       - reports/${profile}/ladder/games.csv
-      - ${machine.corpus_folder}
       - src/chesseval
     outs:
       - reports/${profile}/beyond.ipynb

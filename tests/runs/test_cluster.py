@@ -10,7 +10,8 @@ from processes import WORKER
 from chesseval.errors import ChessevalError
 from chesseval.runs import cluster as module
 from chesseval.runs.executors import open_executor, run_all
-from chesseval.runs.store import RunStore, Unit
+from chesseval.runs.store import RunStore
+from chesseval.runs.units import Unit
 from chesseval.stats.elo import expected_score
 
 

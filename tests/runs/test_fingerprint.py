@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
-from chesseval.runs import fingerprint
-from chesseval.runs.fingerprint import code_fingerprint, imported_modules, source_fingerprint
+from chesseval.runs import behaviours, fingerprint
+from chesseval.runs.behaviours import behaviour_of
+from chesseval.runs.fingerprint import code_fingerprint, imported_modules, parse_code, spelled_out
 
 SOURCES = {
     "engine/search": "from chesseval.rules import moves\nimport chesseval.runs.store\nDEPTH = 1\n",
@@ -17,6 +20,7 @@ def edited(tmp_path, monkeypatch):
     """The fingerprint of the search in a small package, with some modules rewritten."""
 
     def forget():
+        behaviour_of.cache_clear()
         code_fingerprint.cache_clear()
         fingerprint._parse.cache_clear()
 
@@ -50,10 +54,29 @@ def test_prose_and_layout_do_not_count(edited):
     assert edited({"rules/bits": reworded}) == edited({})
 
 
-def test_a_users_source_is_hashed_by_what_it_does():
-    plain = "class A:\n    def f(self):\n        return 'x'\n"
-    documented = (
-        'class A:\r\n  "An A."\r\n  def f(self):\r\n    "An x."\r\n    return "x"  # So.\r\n'
+def test_vouched_source_keeps_its_version_and_other_source_gets_its_hash(
+    edited, tmp_path, monkeypatch
+):
+    def vouch(source):
+        search = {"version": 3, "modules": ["chesseval.engine.search"], "source": source}
+        behaviours.FILE.write_text(json.dumps({"search": search}))
+
+    monkeypatch.setattr(behaviours, "FILE", tmp_path / "behaviours.json")
+    vouch(edited({}))
+    assert behaviour_of("chesseval.engine.search") == "search 3"
+    edit = {"rules/bits": "ONE = 2 - 1\n"}
+    source = edited(edit)
+    assert behaviour_of("chesseval.engine.search") == f"search {source}"
+    vouch(edited(edit))
+    assert behaviour_of("chesseval.engine.search") == "search 3"
+
+
+def test_source_is_spelled_out_alike_by_every_python():
+    source = """def f(x): return f"{x['a']:{x}>2}é" if x else None"""
+    name = "Name(id='x',ctx=Load())"
+    assert spelled_out(parse_code(source)) == (
+        "Module(body=[FunctionDef(name='f',args=arguments(args=[arg(arg='x')]),"
+        f"body=[Return(value=IfExp(test={name},body=f[FormattedValue("
+        f"value=Subscript(value={name},slice='a',ctx=Load()),conversion=-1,"
+        f"format_spec=f[FormattedValue(value={name},conversion=-1),'>2']),'\\xe9'],orelse=None))])])"
     )
-    assert source_fingerprint(plain) == source_fingerprint(documented)
-    assert source_fingerprint(plain) != source_fingerprint(plain.replace("'x'", "'y'"))

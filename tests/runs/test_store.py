@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from chesseval.errors import ChessevalError
-from chesseval.runs.store import MANIFEST, RunStore, Unit
+from chesseval.runs.store import MANIFEST, RunStore
+from chesseval.runs.units import Unit
 
 UNIT = Unit("pair", {"opening": 7, "players": ["baseline", "stockfish:1800"]})
 
@@ -136,7 +137,8 @@ def test_a_disk_that_fills_at_any_step_leaves_all_or_nothing(tmp_path, monkeypat
 def test_a_write_that_the_system_cuts_short_leaves_nothing(store, start_script):
     writer = start_script("""
         import resource
-        from chesseval.runs.store import RunStore, Unit
+        from chesseval.runs.store import RunStore
+        from chesseval.runs.units import Unit
 
         resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))  # Room for the file, not the manifest.
         with RunStore("store").write(Unit("pair", {})) as folder:
@@ -149,7 +151,8 @@ def test_a_write_that_the_system_cuts_short_leaves_nothing(store, start_script):
 def test_racing_writers_killed_at_any_moment_leave_only_whole_units(store, start_script):
     source = """
         import itertools
-        from chesseval.runs.store import RunStore, Unit
+        from chesseval.runs.store import RunStore
+        from chesseval.runs.units import Unit
 
         store = RunStore("store")
         for number in itertools.count():

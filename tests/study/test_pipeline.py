@@ -102,7 +102,7 @@ def test_a_figure_names_the_node_limit_of_the_printed_ratings(folder):
 
 
 def test_a_second_run_does_nothing_and_can_be_published(folder):
-    assert stages_run(run(folder, "dvc", "repro")) == []
+    assert stages_run(run(folder, "dvc", "repro")) == ["check"]
     run(folder, "chesseval", "publish")
     published = folder / "reports/published/tiny"
     assert {"index.html", "results.csv", "dvc.lock"} <= {path.name for path in published.iterdir()}
@@ -125,8 +125,12 @@ def test_a_stage_is_published_with_what_it_reads_and_joins_the_others(folder):
 
     (published / "train4/networks.csv").write_text("from another run")
     with pytest.raises(ChessevalError, match="play@4 was made from another train4/networks"):
-        publish(study, ["chapter@4"])
+        publish(study, ["train@4"])
+    own = [published / name for name in ("NOTES.md", "play4/mine.csv", "ladder/.mine.npz")]
+    for file in own:
+        file.write_text("mine")
     publish(study, ["chapter@4", "play@4"])
+    assert [file.read_text() for file in own] == ["mine"] * 3
     assert stages() == {"data", "ladder", "train@4", "play@4", "chapter@4"}
     assert "is not published" not in (published / "chapter4.html").read_text()
     shutil.rmtree(published)
@@ -180,10 +184,21 @@ def test_a_published_network_is_made_again_and_a_wrong_figure_is_noticed(folder)
     assert found.same_games
 
 
+def test_another_stockfish_outdates_the_games(folder, tmp_path, stockfish, monkeypatch):
+    newer = tmp_path / "stockfish"
+    newer.write_text(
+        f"#!/bin/sh\n'{stockfish.path}' | sed -u 's/name Stockfish .*/name Stockfish 98/'"
+    )
+    newer.chmod(0o755)
+    monkeypatch.setenv("CHESSEVAL_STOCKFISH", str(newer))
+    with pytest.raises(ChessevalError, match=r"\(ladder, train@2, .*play@2, .*beyond\)"):
+        publish(Study(root=folder))
+
+
 def test_changing_a_chapter_outdates_no_other_chapter(folder, change):
     change(folder, {"chapter4.dense_64.width": 16})
     refusal = run(folder, "chesseval", "publish", succeeds=False)
-    outdated = "check, train@4, play@4, chapter@4, conclusion, page@appendix, page@index"
+    outdated = "train@4, play@4, chapter@4, conclusion, page@appendix, page@index"
     outdated += ", label, comparison"
     assert f"({outdated}): run `dvc repro` first" in refusal
 

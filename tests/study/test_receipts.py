@@ -1,13 +1,17 @@
 """A run whose networks are known only by their receipts and games."""
 
+import lzma
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
 
+from chesseval.arena.ladder import pgn_text
 from chesseval.errors import ChessevalError
+from chesseval.networks import training
 from chesseval.study.estimate import estimate
+from chesseval.study.matches import link_ladder, play_chapter, read_games, write_games
 from chesseval.study.receipts import restore_receipts
 from chesseval.study.results import collect_results
 from chesseval.study.study import Study
@@ -63,6 +67,35 @@ def test_new_games_or_metrics_need_the_weights(tmp_path, published, change, sett
     change(tmp_path, setting)
     train_chapter(Study(root=tmp_path), 2)
     assert trained(tmp_path) == 1
+
+
+def test_a_row_describes_one_network_though_a_later_stage_had_to_train(
+    tmp_path, published, change, monkeypatch
+):
+    def run_play_stage():
+        study = Study(root=tmp_path)
+        write_games(tmp_path / "play2", play_chapter(study, 2))
+        write_games(tmp_path / "ladder", link_ladder(study))
+        return study
+
+    seeded = training.seeded_model  # Other weights stand for another CPU's rounding.
+    monkeypatch.setattr(training, "seeded_model", lambda build, seed: seeded(build, seed + 9))
+    change(tmp_path, {"matches.seed": 2})
+    study = run_play_stage()
+    with pytest.raises(ChessevalError, match="logistic, seed 1, were played by another network"):
+        collect_results(study, [2], ".")
+    train_chapter(study, 2).write(tmp_path / "play2")
+    (loss,) = collect_results(study, [2], ".").table.validation_log_loss
+    assert loss == pytest.approx(collect_results(study, [2]).table.validation_log_loss.item())
+    assert loss != pytest.approx(published.table.validation_log_loss.item())
+
+
+def test_games_that_are_played_again_replace_the_restored_ones(tmp_path, published):
+    packed = tmp_path / "games.pgn.xz"
+    packed.write_bytes(lzma.compress(pgn_text(published.games).encode()))
+    write_games(tmp_path, published.games[::-1])
+    assert read_games(tmp_path).pgn.tolist() == published.games.pgn[::-1].tolist()
+    assert not packed.exists()
 
 
 def test_a_new_child_trains_its_parent(tmp_path, published, change):

@@ -2,15 +2,21 @@
 
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from chesseval.arena.contract import Limit
+from chesseval.arena.network_player import NetworkPlayer
 from chesseval.inference.network import Network
 from chesseval.report.summary import summarise
 from chesseval.runs.fingerprint import imported_modules
 from chesseval.study import training
+from chesseval.study.controls import draw_window_of
+from chesseval.study.matches import play_entries
+from chesseval.study.opponents import opponents_at_share
 from chesseval.study.results import collect_results
 from chesseval.study.study import TEMPLATE, Study
 
@@ -80,6 +86,40 @@ def test_ones_own_model_encoding_loss_and_metric(folder, change):
     change(folder, {"scoring.metrics": {"brier": "custom.metrics:brier_score"}})
     assert 0 < results(folder).brier.item() < 2
     assert stored(folder, "training") == trainings
+
+
+def test_a_constant_from_another_file_is_part_of_a_model(folder, change):
+    (folder / "mine").mkdir()
+    (folder / "mine/sizes.py").write_text("UNITS = 4\n")
+    (folder / "mine/model.py").write_text(
+        "from keras import Input, Sequential, layers\n"
+        "from mine.sizes import UNITS\n"
+        "def build(shape):\n"
+        "    hidden = [layers.Flatten(), layers.Dense(UNITS)]\n"
+        "    return Sequential([Input(shape), *hidden, layers.Dense(3, 'softmax')])\n"
+    )
+    own = {"model": "mine.model:build", "epochs": 1}
+    change(folder, {"chapter2.own": own, "profiles.tiny.only": ["own"]})
+    assert results(folder).parameters.item() == 769 * 4 + 5 * 3
+    (folder / "mine/sizes.py").write_text("UNITS = 8\n")
+    assert results(folder).parameters.item() == 769 * 8 + 9 * 3
+
+
+def test_a_lone_opponent_shrinks_with_node_shares_alone(folder):
+    study = Study(root=folder)
+    with study.executor() as executor:
+        player = NetworkPlayer("material", Limit(nodes=8))
+        games = play_entries(study, executor, {("slow", 1, 8): player}, 2)
+    assert set(games.rung) == {"stockfish:1350 at 100 nodes"}
+    assert [rung.nodes for rung in opponents_at_share(study, 10)] == [10]
+
+
+@pytest.mark.parametrize(("release", "window"), [("11 64", 8), ("15", 8), ("15.1", 4.72)])
+def test_stockfish_predicts_a_draw_within_eight_of_the_dissertations_centipawns(
+    stockfish, release, window
+):
+    other = replace(stockfish, version=f"Stockfish {release}")
+    assert draw_window_of(other) == pytest.approx(window, abs=0.01)
 
 
 def test_a_transfer_starts_from_its_parents_weights(folder, change):

@@ -9,7 +9,7 @@ from chesseval.study.tasks import Task, run_tasks
 
 @pytest.fixture
 def run(monkeypatch):
-    monkeypatch.setattr(tasks, "code_fingerprint", lambda module: module)
+    monkeypatch.setattr(tasks, "behaviour_of", lambda module: module)
     with ThreadPoolExecutor(1) as executor:
         yield lambda *some: run_tasks(executor, some, label="Testing")
 
@@ -47,3 +47,22 @@ def test_a_failed_task_leaves_only_its_checkpoint(run, tmp_path):
     run(task)
     assert task.result() == "halfway"
     assert not list(tmp_path.glob("checkpoints/*"))
+
+
+def test_what_was_measured_of_a_training_goes_when_that_comes_out_otherwise(run, tmp_path):
+    store, weights = RunStore(tmp_path), ["on one CPU", "on one CPU", "on another"]
+
+    def train(folder):
+        (folder / "weights").write_text(weights.pop(0))
+
+    def measure(folder, training):
+        measured.append((training / "weights").read_text())
+        return measured[-1]
+
+    training, measured = Task(store, train, {}), []
+    measuring = Task(store, measure, {"training": training})
+    for _ in range(3):
+        store.discard(training.unit)
+        run(measuring)
+    assert measured == ["on one CPU", "on another"]
+    assert measuring.result() == "on another"

@@ -163,7 +163,7 @@ def _rows(arena: Arena, one: _Series, number: int) -> Iterable[tuple[object, ...
     names = one.name, rung.name
     texts = format_pair(pair, games, names, event="Ladder", number=number + 1)
     shared = f"{one.name} v {rung.name}, opening {number}", *names, number
-    version, key = arena.stockfish.version, pair_unit(pair).key
+    version, key = arena.stockfish.version, arena.store.folder(pair_unit(pair)).name
     for game, sides, text in zip(games, (names, names[::-1]), texts, strict=True):
         ending = len(game.san), game.termination, game.fault
         yield *sides, game.score, *shared, *ending, version, key, text

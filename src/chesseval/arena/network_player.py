@@ -15,7 +15,7 @@ from chesseval.errors import ChessevalError
 from chesseval.inference.evaluator import Evaluator
 from chesseval.inference.loading import load_evaluator, network_path
 from chesseval.inference.network import Network
-from chesseval.runs.fingerprint import code_fingerprint
+from chesseval.runs.behaviours import behaviour_of
 
 _MATERIAL = "material"
 _MOVES_TO_GO = 25
@@ -41,12 +41,12 @@ class NetworkPlayer:
 
     @property
     def identity(self) -> dict[str, Any]:
-        code = code_fingerprint(__name__)
+        code = behaviour_of(__name__)
         return {"network": self.digest, "limit": asdict(self.limit), "code": code}
 
     @property
     def tags(self) -> dict[str, str]:
-        engine = f"chesseval {code_fingerprint(__name__)}"
+        engine = f"chesseval {behaviour_of(__name__)}"
         return {"Engine": engine, "Network": self.digest[:16], "Limit": str(self.limit)}
 
     def new_game(self, seat: Seat, random: Random) -> Mover:

@@ -8,7 +8,7 @@ from chesseval.arena.contract import Limit, Mover, Reply, Seat, Turn
 from chesseval.arena.stockfish import Stockfish
 from chesseval.arena.weakening import LINES, Weakening, lines_at
 from chesseval.errors import ChessevalError
-from chesseval.runs.fingerprint import code_fingerprint
+from chesseval.runs.behaviours import behaviour_of
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class StockfishPlayer:
             "native": self.native,
             "random_share": float(self.random_share),
             "limit": asdict(self.limit),
-            "code": code_fingerprint(__name__),
+            "code": behaviour_of(__name__),
         }
 
     @property

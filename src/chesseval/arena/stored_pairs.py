@@ -1,6 +1,7 @@
 """Pairs of games as units of the run store."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 import chess
@@ -8,8 +9,9 @@ import chess
 from chesseval.arena.pairs import Pair
 from chesseval.arena.referee import Game
 from chesseval.errors import ChessevalError
-from chesseval.runs.fingerprint import code_fingerprint
-from chesseval.runs.store import RunStore, Unit
+from chesseval.runs.behaviours import behaviour_of
+from chesseval.runs.store import RunStore
+from chesseval.runs.units import Unit
 
 FORMAT_VERSION = 1
 _FILE = "games.json"
@@ -21,7 +23,7 @@ def pair_unit(pair: Pair) -> Unit:
         "opening": asdict(pair.opening),
         "seed": pair.seed,
         "adjudication": pair.adjudication and asdict(pair.adjudication),
-        "code": code_fingerprint(__name__),
+        "code": behaviour_of(__name__),
         "python-chess": chess.__version__,
     }
     return Unit("games", spec)
@@ -49,10 +51,14 @@ def play_and_store(store: RunStore, pair: Pair) -> list[Game]:
     """The games as the store has them: of two workers that race, both report the winner's."""
     while (games := find_games(store, pair)) is None:
         played = [_play_despite_accidents(pair, colour) for colour in chess.COLORS]
-        stored = {"version": FORMAT_VERSION, "games": [_record(game) for game in played]}
-        with store.write(pair_unit(pair)) as folder:
-            (folder / _FILE).write_text(json.dumps(stored))
+        store_games(store, pair_unit(pair), played)
     return games
+
+
+def store_games(store: RunStore, unit: Unit, games: Iterable[Game]) -> None:
+    stored = {"version": FORMAT_VERSION, "games": [_record(game) for game in games]}
+    with store.write(unit) as folder:
+        (folder / _FILE).write_text(json.dumps(stored))
 
 
 def _play_despite_accidents(pair: Pair, first_plays: chess.Color) -> Game:

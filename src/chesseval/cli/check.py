@@ -3,11 +3,10 @@ import click
 
 @click.command()
 def command() -> None:
-    """Check params.yaml, and name the key of any mistake."""
+    """Check params.yaml, and note the corpora, book, Stockfish and packages for DVC to watch."""
+    from chesseval.study.inputs import write_inputs
     from chesseval.study.study import Study
 
     study = Study()
-    study.reports.mkdir(parents=True, exist_ok=True)
-    # Every other stage depends on this file, so DVC checks first. Its text never changes.
-    (study.reports / "checked.txt").write_text("params.yaml was checked.\n")
+    write_inputs(study, study.reports)
     click.echo(f"params.yaml is valid; the profile is {study.profile}.")

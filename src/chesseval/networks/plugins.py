@@ -1,14 +1,15 @@
 """Users' own models, encodings, losses and metrics, named as `module:name`."""
 
 import importlib
-import importlib.util
 import re
 import sys
 from pathlib import Path
 from typing import Any
 
 from chesseval.errors import ChessevalError
-from chesseval.runs.fingerprint import source_fingerprint
+from chesseval.runs.own_code import OwnCode, own_code
+
+_loaded: dict[str, str] = {}  # each module's key, when this process last imported it
 
 
 def is_import_path(text: object) -> bool:
@@ -21,25 +22,30 @@ def find_plugins_in(folder: Path) -> None:
 
 
 def load_plugin(path: str) -> Any:
-    module, name = path.split(":")
-    _source_file(path)
+    """As its files are now, also in a kernel or a cluster's worker that outlives an edit."""
+    (module, name), code = path.split(":"), plugin_code(path)
+    if _loaded.get(module, code.key) != code.key:
+        for stale in code.modules:
+            _forget(stale)
+    _loaded[module] = code.key
     try:
         return getattr(importlib.import_module(module), name)
     except AttributeError as error:
         raise ChessevalError(f"cannot load {path}: {error}") from error
 
 
-def plugin_fingerprint(path: str) -> str:
-    """A hash of the file that defines a plugin, which is found but not run."""
-    return source_fingerprint(_source_file(path).read_text(encoding="utf-8-sig"))
-
-
-def _source_file(path: str) -> Path:
-    module = path.split(":")[0]
+def plugin_code(path: str) -> OwnCode:
+    """All that defines a plugin, which is found but not run."""
+    importlib.invalidate_caches()
     try:
-        spec = importlib.util.find_spec(module)
-    except ModuleNotFoundError:
-        spec = None
-    if spec is None or spec.origin is None:
-        raise ChessevalError(f"cannot load {path}: there is no file {module.replace('.', '/')}.py")
-    return Path(spec.origin)
+        return own_code(path.split(":")[0])
+    except ChessevalError as error:
+        raise ChessevalError(f"cannot load {path}: {error}") from error
+
+
+def _forget(module: str) -> None:
+    if cached := getattr(getattr(sys.modules.pop(module, None), "__spec__", None), "cached", None):
+        Path(cached).unlink(missing_ok=True)  # Python misses an edit of equal size within a second.
+    package, _, name = module.rpartition(".")
+    if package in sys.modules:  # `from package import name` would find it there.
+        vars(sys.modules[package]).pop(name, None)

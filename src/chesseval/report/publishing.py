@@ -12,21 +12,22 @@ from pathlib import Path
 from typing import Any
 
 from chesseval.errors import ChessevalError
+from chesseval.report.folders import rewriting
 from chesseval.report.pages.html import link_figures, write_missing_pages
+from chesseval.report.same_settings import require_same_settings
 from chesseval.report.stages import Stages, read_stages, write_stages
-from chesseval.runs.files import partial_path
 from chesseval.study.companions.puzzles import identity_of_puzzles
 from chesseval.study.companions.schemas import SECTION_OF_PAGE
 from chesseval.study.corpora import companions_corpora, read_corpus
+from chesseval.study.inputs import LIBRARIES, write_inputs
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.records import FORMAT_VERSION
 from chesseval.study.study import Study
 from chesseval.study.survey import identity_of
 
-_PACKAGES = ("chesseval", "chess", "keras", "numba", "numpy", "statsmodels", "tensorflow")
 _PROVENANCE = "provenance.json"
 _WITH_PUZZLES = ("comparison", "champion", "beyond")
-_CHECK = "check"  # Its output only orders the stages.
+_CHECK = "check"  # Its outputs are for DVC alone.
 
 
 def publish(study: Study, names: Sequence[str] = ()) -> Path:
@@ -42,9 +43,8 @@ def publish(study: Study, names: Sequence[str] = ()) -> Path:
             require_finished(study, added)
         earlier = read_stages(published, study.profile)
         kept = {name: stage for name, stage in earlier.items() if name not in (*chosen, _CHECK)}
-    with partial_path(published.parent) as draft, partial_path(published.parent) as former:
-        draft.mkdir()
-        _copy(kept, published, draft)
+    require_same_settings(study, kept, published)
+    with rewriting(published, lambda file: any(s.makes(file) for s in kept.values())) as draft:
         _copy(chosen, study.reports, draft)
         _require_same_inputs(kept, published, draft)
         write_missing_pages(draft, study.profile, published.parent)
@@ -52,13 +52,10 @@ def publish(study: Study, names: Sequence[str] = ()) -> Path:
         shutil.copyfile(study.root / "params.yaml", draft / "params.yaml")
         before = json.loads((published / _PROVENANCE).read_bytes()) if kept else {}
         provenance = _provenance(study)
-        provenance["corpora"] = before.get("corpora", {}) | _corpora(study, chosen, draft)
+        provenance["corpora"] = _corpora(study, chosen, before.get("corpora", {}))
         provenance["puzzles"] = _puzzles(study, chosen) or before.get("puzzles")
         provenance["stages"] = _commits(before, kept) | dict.fromkeys(chosen, provenance["commit"])
         (draft / _PROVENANCE).write_text(json.dumps(provenance, indent=1) + "\n")
-        if published.exists():
-            published.rename(former)
-        draft.rename(published)
     for other in published.parent.glob(f"[!.]*/{_PROVENANCE}"):
         if other.parent != published:  # Its stand-in pages may now have somewhere to lead.
             write_missing_pages(other.parent, other.parent.name, published.parent)
@@ -66,10 +63,11 @@ def publish(study: Study, names: Sequence[str] = ()) -> Path:
 
 
 def require_finished(study: Study, names: Sequence[str] = ()) -> None:
+    write_inputs(study, study.reports)  # as the stage that always runs would
     status = _run(study, sys.executable, "-m", "dvc", "status", "--json", "--", *names)
     if status.returncode:
         raise ChessevalError(f"`dvc status` failed: {status.stderr.strip()}")
-    if stale := json.loads(status.stdout):
+    if stale := [name for name in json.loads(status.stdout) if name != _CHECK]:
         raise ChessevalError(
             f"the reports of {study.profile} are missing or out of date ({', '.join(stale)}): "
             "run `dvc repro` first"
@@ -115,6 +113,8 @@ def _copy(stages: Stages, source: Path, draft: Path) -> None:
         for file in path.rglob("*") if path.is_dir() else [path]:
             if not file.is_file() or file.name.startswith(".") or file.suffix == ".npz":
                 continue
+            if file.name.endswith(".pgn.xz") and file.with_suffix("").exists():
+                continue  # It was restored, and the games were played again.
             target = draft / file.relative_to(source)
             target.parent.mkdir(parents=True, exist_ok=True)
             if file.suffix == ".pgn":
@@ -129,13 +129,19 @@ def _commits(before: dict[str, Any], names: Iterable[str]) -> dict[str, str | No
     return {name: before.get("stages", {}).get(name, before["commit"]) for name in names}
 
 
-def _corpora(study: Study, stages: Stages, draft: Path) -> dict[str, Any]:
+def _corpora(study: Study, stages: Stages, before: dict[str, Any]) -> dict[str, Any]:
     """The data stage lists the chapters' corpora, and the companions name their own."""
-    file = draft / "data" / "corpora.json"
-    listed = json.loads(file.read_bytes()) if file.exists() else {}
+    file = study.reports / "data" / "corpora.json"
+    listed = json.loads(file.read_bytes()) if "data" in stages else {}
     pages = [path.stem for stage in stages.values() for path in stage.outputs]
     names = companions_corpora(study, {SECTION_OF_PAGE[p] for p in pages if p in SECTION_OF_PAGE})
-    return listed | {n: identity_of(read_corpus(study, n)) for n in sorted({*names} - {*listed})}
+    listed |= {name: identity_of(read_corpus(study, name)) for name in sorted({*names} - {*listed})}
+    for name, corpus in listed.items():
+        if before.get(name, corpus)["digest"] != corpus["digest"]:
+            raise ChessevalError(
+                f"the published corpus {name} had other games: use those, or publish the whole run"
+            )
+    return before | listed
 
 
 def _puzzles(study: Study, stages: Stages) -> dict[str, str | None] | None:
@@ -153,7 +159,7 @@ def _provenance(study: Study) -> dict[str, Any]:
         "changed_since_commit": changes.stdout.splitlines(),
         "stockfish": study.stockfish.version,
         "python": platform.python_version(),
-        "packages": {name: version(name) for name in _PACKAGES},
+        "packages": {name: version(name) for name in ("chesseval", *LIBRARIES)},
     }
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from chesseval.report.folders import WRITTEN, rewriting
 from chesseval.report.pages.execution import run_notebook
 from chesseval.report.pages.html import write_missing_pages
 from chesseval.report.stages import read_stages
 from chesseval.runs.executors import run_all
-from chesseval.runs.files import partial_path
 from chesseval.study.companions.schemas import SECTION_OF_PAGE
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.study import Study
@@ -49,14 +49,12 @@ def rebuild(study: Study, pages: Sequence[str] = ()) -> Rebuilt:
         with study.executor() as executor:
             work = partial(_run, root, study.profile, study.root / "notebooks")
             run_all(executor, work, pages, label="Rebuilding")
-        with partial_path(out.parent) as draft, partial_path(out.parent) as former:
-            shutil.copytree(reports, draft)
+        tables = [f.relative_to(study.reports) for f in _made_by(study.reports, pages, ["*.csv"])]
+        agree = {t.as_posix(): _agree(study.reports / t, reports / t) for t in tables}
+        (reports / WRITTEN).unlink(missing_ok=True)
+        with rewriting(out) as draft:
+            shutil.copytree(reports, draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
             write_missing_pages(draft, study.profile, study.reports.parent)
-            if out.exists():
-                out.rename(former)
-            draft.rename(out)
-    tables = [file.relative_to(study.reports) for file in _made_by(study.reports, pages, ["*.csv"])]
-    agree = {table.as_posix(): _agree(study.reports / table, out / table) for table in tables}
     same = [table for table, agrees in agree.items() if agrees]
     return Rebuilt(out, same, [table for table in agree if table not in same])
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from chesseval.arena.restoring import restore_pairs
 from chesseval.report.stages import read_stages
 from chesseval.runs.files import partial_path
+from chesseval.study.inputs import write_inputs
 from chesseval.study.matches import read_games
 from chesseval.study.receipts import restore_receipts
 from chesseval.study.records import RECEIPTS
@@ -35,4 +36,5 @@ def restore(study: Study) -> Restored:
                     with partial_path(reports) as draft:
                         (shutil.copytree if source.is_dir() else shutil.copyfile)(source, draft)
                         draft.rename(reports / path)
+    write_inputs(study, reports)  # so that a stage can run by itself
     return Restored(games, stages, networks)

@@ -20,6 +20,11 @@ class Stage:
     def makes(self, path: Path) -> bool:
         return any(path.is_relative_to(output) for output in self.outputs)
 
+    def uses(self, key: str) -> bool:
+        """Whether it depends on a dotted key of params.yaml."""
+        sections = self.entry.get("params", {}).get("params.yaml", {})
+        return any(f"{key}.".startswith(f"{section}.") for section in sections)
+
 
 Stages = dict[str, Stage]
 

@@ -1,7 +1,8 @@
-"""A hash of the code that computes something, blind to its comments, docstrings and layout."""
+"""A hash of source code, blind to its comments, docstrings and layout, and to Python's version."""
 
 import ast
 import hashlib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -32,9 +33,37 @@ def imported_modules(*modules: str) -> set[str]:
     return found
 
 
-def source_fingerprint(source: str) -> str:
-    """The same kind of hash for one file of a user's own code."""
-    return hashlib.sha256(_without_prose(ast.parse(source)).encode()).hexdigest()[:16]
+def parse_code(source: bytes | str, name: str = "<source>") -> ast.Module:
+    """The syntax tree without its docstrings."""
+    tree = ast.parse(source, name)
+    for node in ast.walk(tree):
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+            del node.body[0]
+    return tree
+
+
+def spelled_out(node: object) -> str:
+    """A syntax tree as text. `ast.dump` and `ast.unparse` both differ between Pythons."""
+    if isinstance(node, ast.Constant):
+        return ascii(node.value)
+    if isinstance(node, ast.JoinedStr):  # Some releases of 3.12 pad it with empty strings.
+        return "f" + spelled_out([part for part in node.values if getattr(part, "value", 1) != ""])
+    if isinstance(node, ast.AST):
+        # A newer Python has more fields, which are empty unless its new syntax is used.
+        given = ((name, value) for name, value in ast.iter_fields(node) if value not in (None, []))
+        return f"{type(node).__name__}({','.join(f'{n}={spelled_out(v)}' for n, v in given)})"
+    return f"[{','.join(map(spelled_out, node))}]" if isinstance(node, list) else ascii(node)
+
+
+def imports_in(tree: ast.Module, package: str) -> Iterator[str]:
+    """Every name that may be a module which the tree imports. It lies in `package`."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            above = package.rsplit(".", node.level - 1)[0] if node.level else None
+            module = ".".join(filter(None, (above, node.module)))
+            yield from (module, *(f"{module}.{alias.name}" for alias in node.names))
 
 
 def _path(module: str) -> Path:
@@ -43,25 +72,12 @@ def _path(module: str) -> Path:
 
 @cache
 def _parse(module: str) -> tuple[str, list[str]]:
-    tree = ast.parse(_path(module).read_bytes())
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    tree = parse_code(_path(module).read_bytes())
     ours = [
         name
-        for name in names
+        for name in imports_in(tree, module.rpartition(".")[0])
         if name.startswith("chesseval.")
         and not name.startswith(_WITHOUT_EFFECT)
         and _path(name).is_file()
     ]
-    return _without_prose(tree), ours
-
-
-def _without_prose(tree: ast.Module) -> str:
-    for node in ast.walk(tree):
-        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
-            del node.body[0]
-    return ast.unparse(tree)
+    return spelled_out(tree), ours

@@ -1,45 +1,21 @@
 """Finished units of work, each in a folder named by a hash of all that determines it."""
 
 import errno
-import hashlib
 import json
-import re
+import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
 
 from chesseval.errors import ChessevalError
+from chesseval.runs.checksums import checksum
 from chesseval.runs.files import partial_path, sync
+from chesseval.runs.former_keys import former_keys
+from chesseval.runs.units import Unit
 
 FORMAT_VERSION = 1
 MANIFEST = ".unit.json"
-
-
-@dataclass(frozen=True)
-class Unit:
-    """One training, say, or one pair of games. `spec` is JSON and holds all that determines it."""
-
-    kind: str
-    spec: dict[str, Any] = field(compare=False)
-    key: str = field(init=False)
-
-    def __post_init__(self) -> None:
-        if not re.fullmatch(r"\w[\w-]*", self.kind):
-            raise ValueError(f"A unit's kind names a folder, which {self.kind!r} cannot.")
-        text = json.dumps([self.kind, self.spec], sort_keys=True, separators=(",", ":"))
-        object.__setattr__(self, "key", hashlib.sha256(text.encode()).hexdigest()[:32])
-
-    @classmethod
-    def named(cls, kind: str, key: str) -> Self:
-        """A unit of which a record has kept only the key."""
-        if not re.fullmatch(r"[0-9a-f]{32}", key):
-            raise ChessevalError(f"{key!r} is not the key of a unit")
-        unit = cls(kind, {})
-        object.__setattr__(unit, "key", key)
-        return unit
 
 
 class RunStore:
@@ -57,7 +33,26 @@ class RunStore:
 
     def folder(self, unit: Unit) -> Path:
         """Where the unit lies, if it is finished."""
-        return self.root / unit.kind / unit.key[:2] / unit.key
+        return _first_existing(self.root / unit.kind / key[:2] / key for key in _keys(unit))
+
+    def checkpoint(self, unit: Unit) -> Path:
+        """A file for unfinished work on the unit. It outlives a killed run, but not the unit."""
+        return _first_existing(self.root / "checkpoints" / key for key in _keys(unit)) / "epoch.npz"
+
+    def contents(self, unit: Unit) -> dict[str, str]:
+        """The checksum of each file of a finished unit."""
+        return dict(json.loads((self.folder(unit) / MANIFEST).read_bytes())["files"])
+
+    def checksum(self, file: Path) -> str:
+        """Of any file, however large: it is read once, and again only when it has been touched."""
+        status = file.stat()
+        # Copying can keep a file's time of modification, but never its time of change.
+        stamp = [str(file.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+        unit = Unit("corpus", {"checksum": stamp})
+        if not self.find(unit):
+            with self.write(unit) as folder:
+                (folder / "sha256").write_text(checksum(file))
+        return (self.folder(unit) / "sha256").read_text()
 
     def find(self, unit: Unit) -> Path | None:
         """The unit's folder, if it is finished and every file is as it was written."""
@@ -81,6 +76,7 @@ class RunStore:
             yield draft
             _seal(draft, unit)
             self._publish(draft, unit)
+        shutil.rmtree(self.checkpoint(unit).parent, ignore_errors=True)
         self._note(unit)
 
     def discard(self, unit: Unit) -> None:
@@ -105,10 +101,21 @@ class RunStore:
         sync(folder.parent)
 
 
+def _keys(unit: Unit) -> Iterator[str]:
+    yield unit.key
+    yield from former_keys(unit)
+
+
+def _first_existing(places: Iterator[Path]) -> Path:
+    first = next(places)
+    return first if first.exists() else next(filter(Path.exists, places), first)
+
+
 def _seal(draft: Path, unit: Unit) -> None:
     files = sorted(path for path in draft.rglob("*") if path.is_file())
-    checksums = {path.relative_to(draft).as_posix(): _checksum(path) for path in files}
-    manifest = {"version": FORMAT_VERSION, "kind": unit.kind, "spec": unit.spec, "files": checksums}
+    checksums = {path.relative_to(draft).as_posix(): checksum(path) for path in files}
+    manifest = {"version": FORMAT_VERSION, "kind": unit.kind, "spec": unit.plain_spec}
+    manifest["files"] = checksums
     (draft / MANIFEST).write_text(json.dumps(manifest, indent=1, sort_keys=True))
     for path in [*draft.rglob("*"), draft]:
         sync(path)
@@ -133,8 +140,8 @@ def _damage(folder: Path) -> str | None:
                 f"{folder} has format version {manifest['version']}, and this chesseval reads "
                 f"up to version {FORMAT_VERSION}. Upgrade chesseval, or use another run store."
             )
-        for name, checksum in manifest["files"].items():
-            if _checksum(folder / name) != checksum:
+        for name, expected in manifest["files"].items():
+            if checksum(folder / name) != expected:
                 return f"{name} has changed"
     except PermissionError:
         raise  # Somebody else's good work, which must not be thrown away.
@@ -143,8 +150,3 @@ def _damage(folder: Path) -> str | None:
     except (ValueError, KeyError, TypeError, AttributeError):
         return "its list of files cannot be read"
     return None
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

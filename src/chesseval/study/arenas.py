@@ -1,7 +1,6 @@
 """Where a profile's games are played: its openings, its referee and its linked ladder."""
 
 from concurrent.futures import Executor
-from pathlib import Path
 
 import pandas as pd
 
@@ -30,9 +29,8 @@ def links_in(study: Study, arena: Arena) -> pd.DataFrame:
 
 def _openings(study: Study, count: int) -> list[Opening]:
     seed = study.params.matches.seed
-    if study.scale.book:
-        book = study.corpus_folder / Path(study.scale.book).expanduser()
-        return book_openings(book, count, seed=seed)
+    if study.book:
+        return book_openings(study.book, count, seed=seed)
     games = open_corpus(study, study.scale.corpus)
     if count and not games.summary["plies"]:
         raise ChessevalError(f"profiles.{study.profile}.book: name one, as the corpus has no moves")

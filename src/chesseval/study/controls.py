@@ -12,9 +12,10 @@ from chesseval.arena.stockfish import Stockfish
 from chesseval.data.positions import Positions, Sample
 from chesseval.inference.evaluator import MaterialEvaluator
 from chesseval.rules.notation import to_fen
-from chesseval.runs.fingerprint import code_fingerprint
-from chesseval.runs.store import RunStore, Unit
-from chesseval.study.scoring_job import Examination
+from chesseval.runs.behaviours import behaviour_of
+from chesseval.runs.store import RunStore
+from chesseval.runs.units import Unit
+from chesseval.study.scoring_job import DRAW_CENTIPAWNS, Examination
 
 _MOST_TO_FIT = 400_000  # positions, which is plenty for four numbers
 _FILE = "metrics.json"
@@ -34,7 +35,7 @@ class ControlJob:
             "name": self.name,
             "training": asdict(self.training),
             "stockfish": self.stockfish and [self.stockfish.version, self.stockfish.options],
-            "code": code_fingerprint(__name__),
+            "code": behaviour_of(__name__),
         }
         return Unit("control", spec | self.examination.spec)
 
@@ -79,4 +80,13 @@ class ControlJob:
             for boards, outcomes in self.examination.positions.chunks()
         ]
         lead, outcomes = map(np.concatenate, zip(*chunks, strict=True))
-        return self.examination.score_centipawns(lead, outcomes)
+        return self.examination.score_centipawns(lead, outcomes, draw_window_of(stockfish))
+
+
+def draw_window_of(stockfish: Stockfish) -> float:
+    """The dissertation's window, in the centipawns that this Stockfish prints.
+
+    Its pawn was 213 units of the evaluation. From 15.1 on, a pawn is the lead that wins half of
+    all games, which was then 361 units.
+    """
+    return DRAW_CENTIPAWNS * (213 / 361 if stockfish.release >= (15, 1) else 1)

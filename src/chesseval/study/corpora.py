@@ -1,31 +1,32 @@
 """From a corpus's name in params.yaml to its games, read once and kept in the run store."""
 
-import glob
 from collections.abc import Iterable
 from pathlib import Path
 
-from chesseval.arena.openings import EMBEDDED_CORPUS
 from chesseval.data.ingest import ingest
-from chesseval.data.sources import find_sources
 from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
-from chesseval.runs.fingerprint import code_fingerprint
-from chesseval.runs.store import Unit
+from chesseval.runs.behaviours import behaviour_of
+from chesseval.runs.units import Unit
 from chesseval.study.companions.schemas import COMPANIONS, corpora_named
+from chesseval.study.corpus_sources import describe_source, how_to_get, sources_of
 from chesseval.study.labelling import labelled
 from chesseval.study.study import Study
 
 
 def corpora_in_use(study: Study) -> dict[str, GameStore]:
+    return {name: open_corpus(study, name) for name in chapters_corpora(study)}
+
+
+def chapters_corpora(study: Study) -> list[str]:
     """The profile's main corpus first, then any other that a selected variant learns from."""
     names = [study.scale.corpus, *map(study.corpus_name, study.variants().values())]
-    return {name: open_corpus(study, name) for name in dict.fromkeys(names)}
+    return list(dict.fromkeys(names))
 
 
 def corpora_to_label(study: Study) -> list[str]:
     """Those that the profile uses, in any chapter, and that ask for Stockfish's labels."""
-    names = [study.scale.corpus, *map(study.corpus_name, study.variants().values())]
-    names += companions_corpora(study, COMPANIONS)
+    names = chapters_corpora(study) + companions_corpora(study, COMPANIONS)
     return [name for name in dict.fromkeys(names) if study.params.corpora[name].labels]
 
 
@@ -42,48 +43,22 @@ def open_corpus(study: Study, name: str) -> GameStore:
 
 def read_corpus(study: Study, name: str) -> GameStore:
     """Without any labels that it asks for."""
-    corpus = study.params.corpora[name]
-    files = [EMBEDDED_CORPUS] if corpus.embedded else _local_files(study, name)
-    if not files and not corpus.urls:
-        raise ChessevalError(f"the corpus {name} is missing. {_how_to_get(study, name)}")
-    # Trainings are keyed by the games' digest, so reading a touched file again retrains nothing.
-    stamps = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    unit = Unit(
-        "corpus",
-        {
-            "sources": stamps or corpus.urls,
-            "selection": corpus.selection.model_dump(mode="json"),
-            "code": code_fingerprint(ingest.__module__),
-        },
-    )
+    corpus, sources = study.params.corpora[name], sources_of(study, name)
+    if not sources:
+        raise ChessevalError(f"the corpus {name} is missing. {how_to_get(study, name)}")
+    spec = {
+        "sources": [describe_source(study, source) for source in sources],
+        "selection": corpus.selection.model_dump(mode="json"),
+        "code": behaviour_of(ingest.__module__),
+    }
+    unit = Unit("corpus", spec)
     if not study.store.find(unit):
         downloads = study.store.root / "downloads"
         with study.store.write(unit) as folder:
             try:
-                ingest(
-                    files or corpus.urls, folder / "games", corpus.selection, downloads=downloads
-                )
+                ingest(sources, folder / "games", corpus.selection, downloads=downloads)
             except ChessevalError as error:
-                advice = "" if files else f"\n{_how_to_get(study, name)}"
+                is_local = all(isinstance(source, Path) for source in sources)
+                advice = "" if is_local else f"\n{how_to_get(study, name)}"
                 raise ChessevalError(f"corpus {name}: {error}{advice}") from error
     return GameStore.open(study.store.folder(unit) / "games")
-
-
-def _local_files(study: Study, name: str) -> list[Path]:
-    matches = []
-    for pattern in study.params.corpora[name].paths:
-        path = Path(pattern).expanduser()
-        found = glob.glob(str(path), root_dir=study.corpus_folder, recursive=True)  # noqa: PTH207
-        exact = study.corpus_folder / path
-        matches += [exact] if exact.exists() else sorted(study.corpus_folder / f for f in found)
-    return list(dict.fromkeys(map(Path, find_sources(matches)))) if matches else []
-
-
-def _how_to_get(study: Study, name: str) -> str:
-    corpus, folder = study.params.corpora[name], study.params.machine.corpus_folder
-    origin = f" They can be had from {', '.join(corpus.urls)}." if corpus.urls else ""
-    patterns = " or ".join(corpus.paths) or f"corpora.{name}.paths"
-    return (
-        f"Put files that match {patterns} in {folder}/, or set machine.corpus_folder in "
-        f"params.yaml to the folder that has them.{origin}"
-    )

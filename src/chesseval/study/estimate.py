@@ -12,7 +12,7 @@ from chesseval.arena.contract import Opening
 from chesseval.data.positions import Positions
 from chesseval.runs.executors import run_all
 from chesseval.runs.pool import available_cores
-from chesseval.study.opponents import ladder_of, rungs_for
+from chesseval.study.opponents import ladder_of, opponents_at_share
 from chesseval.study.receipts import sufficient_receipts
 from chesseval.study.study import Study
 from chesseval.study.training import examination_of, training_jobs
@@ -86,7 +86,7 @@ def estimate(study: Study) -> Estimate:
     for (name, _), job in jobs.items():
         searching = speeds[job.architecture, job.fitting.batch_size].searching
         for nodes in variants[name].node_limits(scale.nodes):
-            opponent = fmean(rung.nodes for rung in rungs_for(study, nodes))
+            opponent = fmean(rung.nodes for rung in opponents_at_share(study, nodes))
             paces.append((nodes / searching + opponent / stockfish, scale.games))
     games = sum(count for _, count in paces)
     return Estimate(

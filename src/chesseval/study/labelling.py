@@ -6,7 +6,7 @@ from chesseval.arena.labelling import GAMES_TO_A_UNIT, LABELS, Labels, label_gam
 from chesseval.data.relabel import with_evals
 from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
-from chesseval.runs.store import Unit
+from chesseval.runs.units import Unit
 from chesseval.study.study import Study
 from chesseval.study.tasks import Task, run_tasks
 
@@ -20,7 +20,7 @@ def labelled(study: Study, games: GameStore, labels: Labels) -> GameStore:
         Task(study.store, label_games, shared | {"start": start})
         for start in range(0, len(games), GAMES_TO_A_UNIT)
     ]
-    unit = Unit("corpus", {"labelled": [task.unit.key for task in tasks]})
+    unit = Unit("corpus", {"labelled": [task.unit for task in tasks]})
     if not study.store.find(unit):
         with study.executor() as executor:
             run_tasks(executor, tasks, label=f"Labelling, by {GAMES_TO_A_UNIT:,} games")

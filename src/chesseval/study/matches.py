@@ -14,7 +14,7 @@ from chesseval.arena.network_player import NetworkPlayer
 from chesseval.arena.rungs import Rung
 from chesseval.errors import ChessevalError
 from chesseval.study.arenas import links_in, open_arena
-from chesseval.study.opponents import rungs_for
+from chesseval.study.opponents import opponents_at_share, opponents_of
 from chesseval.study.receipts import PlayerWithoutWeights
 from chesseval.study.records import read_table, typed, write_tables
 from chesseval.study.study import Study
@@ -32,20 +32,27 @@ def link_ladder(study: Study) -> pd.DataFrame:
 def play_chapter(study: Study, chapter: int) -> pd.DataFrame:
     """A row to a game. Networks and links that the store lacks are made first."""
     with study.executor() as executor:
-        return play_entries(study, executor, _players(study, chapter, executor), study.scale.games)
+        players = _players(study, chapter, executor)
+        shares = {e: opponents_at_share(study, e[2]) for e in players if e[0] in study.variants()}
+        return play_entries(study, executor, players, study.scale.games, shares)
 
 
 def play_entries(
-    study: Study, executor: Executor, players: Mapping[Entry, Player], games: int
+    study: Study,
+    executor: Executor,
+    players: Mapping[Entry, Player],
+    games: int,
+    opponents: Mapping[Entry, tuple[Rung, ...]] | None = None,
 ) -> pd.DataFrame:
-    """A row to a game, with that many on the ladder for each player."""
+    """A row to a game, with that many for each player: on the ladder, unless it has `opponents`."""
     if not players:
         return typed("games", pd.DataFrame(columns=["pgn"]))
     arena = open_arena(study, executor, games)
     links = links_in(study, arena)
     fields: dict[tuple[Rung, ...], dict[str, Player]] = {}
     for entry, player in players.items():
-        fields.setdefault(rungs_for(study, entry[2]), {})[_name(*entry)] = player
+        offered = (opponents or {}).get(entry, opponents_of(study))
+        fields.setdefault(offered, {})[_name(*entry)] = player
     played = pd.concat(
         play_ladder(arena, entrants, rungs, links, games) for rungs, entrants in fields.items()
     )
@@ -57,6 +64,7 @@ def play_entries(
 def write_games(folder: Path, games: pd.DataFrame) -> None:
     write_tables(folder, games=games.drop(columns="pgn"))
     (folder / "games.pgn").write_text(pgn_text(games), encoding="utf-8")
+    (folder / "games.pgn.xz").unlink(missing_ok=True)
 
 
 def read_games(folder: Path) -> pd.DataFrame:
@@ -66,7 +74,7 @@ def read_games(folder: Path) -> pd.DataFrame:
     try:
         with (
             lzma.open(packed, "rt", encoding="utf-8")
-            if packed.exists()
+            if packed.exists() and not plain.exists()
             else plain.open(encoding="utf-8") as file
         ):
             pgn = file.read()

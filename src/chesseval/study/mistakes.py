@@ -2,8 +2,6 @@
 
 from collections.abc import Collection
 from difflib import get_close_matches
-from importlib.util import find_spec
-from pathlib import Path
 from symtable import symtable
 from types import UnionType
 from typing import Annotated, Any, TypeVar, get_args, get_origin
@@ -12,7 +10,8 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from chesseval.errors import ChessevalError
-from chesseval.networks.plugins import plugin_fingerprint
+from chesseval.networks.plugins import plugin_code
+from chesseval.runs.own_code import source_file
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -40,10 +39,10 @@ def require_plugin(place: str, path: str) -> None:
     """Looks for `module:name` without running the module, which may import TensorFlow."""
     module, name = path.split(":")
     try:
-        plugin_fingerprint(path)
+        plugin_code(path)
     except (ChessevalError, SyntaxError) as error:
         raise ChessevalError(f"params.yaml: {place}: {error}") from error
-    source = Path(getattr(find_spec(module), "origin", "")).read_text(encoding="utf-8-sig")
+    source = source_file(module).read_text(encoding="utf-8-sig")
     if "import *" not in source:
         defined = list(symtable(source, module, "exec").get_identifiers())
         require_one_of(f"params.yaml: {place}", name, defined)

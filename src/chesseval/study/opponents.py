@@ -1,7 +1,6 @@
 """Whom a network meets, and what fixes the scale of its rating.
 
-A ladder of one rung is the dissertation's protocol. That opponent counts as its level, and its
-node limit shrinks or grows with the network's, so each node limit has a scale of its own.
+A ladder of one rung is the dissertation's protocol, in which that opponent counts as its level.
 """
 
 from chesseval.arena.rungs import ANCHOR, ANCHOR_ELO, Rung
@@ -16,14 +15,23 @@ def has_one_opponent(study: Study) -> bool:
     return len(ladder_of(study)) == 1
 
 
-def rungs_for(study: Study, nodes: int) -> tuple[Rung, ...]:
-    """The opponents on offer to a player with this node limit."""
+def opponents_of(study: Study) -> tuple[Rung, ...]:
+    """Those on offer to any player, whatever its own node limit."""
     rungs = ladder_of(study)
-    if has_one_opponent(study):
-        scaled = max(round(rungs[0].nodes * nodes / study.scale.nodes), 1)
-        return (rungs[0].model_copy(update={"nodes": scaled}),)
     # The anchor's games cost ten times any other rung's, so it only plays its neighbours.
-    return tuple(rung for rung in rungs if rung != ANCHOR)
+    return rungs if has_one_opponent(study) else tuple(rung for rung in rungs if rung != ANCHOR)
+
+
+def opponents_at_share(study: Study, nodes: int) -> tuple[Rung, ...]:
+    """For a variant at one of its `node_shares`.
+
+    As in Table 4.15, a lone opponent gets the same share, which gives that row a scale of its own.
+    """
+    if not has_one_opponent(study):
+        return opponents_of(study)
+    (lone,) = ladder_of(study)
+    scaled = max(round(lone.nodes * nodes / study.scale.nodes), 1)
+    return (lone.model_copy(update={"nodes": scaled}),)
 
 
 def anchor_rating(study: Study) -> float:

@@ -14,11 +14,12 @@ from chesseval.arena.contract import Limit
 from chesseval.arena.ladder import play_ladder
 from chesseval.arena.network_player import NetworkPlayer
 from chesseval.errors import ChessevalError
-from chesseval.runs.fingerprint import code_fingerprint
-from chesseval.runs.store import RunStore, Unit
+from chesseval.runs.behaviours import behaviour_of
+from chesseval.runs.store import RunStore
+from chesseval.runs.units import Unit
 from chesseval.study.arenas import links_in, open_arena
-from chesseval.study.opponents import rungs_for
-from chesseval.study.records import RECEIPTS
+from chesseval.study.opponents import opponents_at_share
+from chesseval.study.records import RECEIPTS, read_receipts
 from chesseval.study.scoring_job import Examination, ScoringJob
 from chesseval.study.study import Study
 from chesseval.study.training_job import NETWORK, TrainingJob
@@ -44,8 +45,8 @@ class PlayerWithoutWeights(NetworkPlayer):
 
 
 def receipt_unit(job: TrainingJob, examination: Examination) -> Unit:
-    code = code_fingerprint(ScoringJob.__module__)
-    return Unit(_KIND, {"training": job.unit.key, "code": code} | examination.spec)
+    code = behaviour_of(ScoringJob.__module__)
+    return Unit(_KIND, {"training": job.unit, "code": code} | examination.spec)
 
 
 def sufficient_receipts(
@@ -70,7 +71,8 @@ def sufficient_receipts(
         try:
             for nodes in study.variants()[entry[0]].node_limits(study.scale.nodes):
                 entrant = {"entrant": PlayerWithoutWeights(net, Limit(nodes=nodes), digest=digest)}
-                play_ladder(arena, entrant, rungs_for(study, nodes), links, study.scale.games)
+                rungs = opponents_at_share(study, nodes)
+                play_ladder(arena, entrant, rungs, links, study.scale.games)
         except _NotPlayedError:
             return False
         return True
@@ -79,11 +81,11 @@ def sufficient_receipts(
 
 
 def restore_receipts(store: RunStore, folder: Path) -> int:
-    """From the records of a training stage. Returns how many the store lacked."""
+    """From the records of a stage. Returns how many the store lacked."""
+    listed = read_receipts(folder)
     try:
-        listed = json.loads((folder / RECEIPTS).read_bytes())
         receipts = {Unit.named(_KIND, key): Receipt(**each) for key, each in listed.items()}
-    except (OSError, AttributeError, TypeError, ValueError) as error:
+    except TypeError as error:
         raise ChessevalError(f"cannot read {folder / RECEIPTS}: {error}") from error
     missing = [unit for unit in receipts if not store.find(unit)]
     for unit in missing:

@@ -22,7 +22,7 @@ class Trainings:
     networks: pd.DataFrame  # a row to a variant and seed, controls included
     curves: pd.DataFrame  # a row to an epoch
     layers: pd.DataFrame  # a row to a layer of each variant
-    receipts: dict[str, Any] = field(default_factory=dict)  # by key; only `restore` reads them back
+    receipts: dict[str, Any] = field(default_factory=dict)  # by key
 
     @classmethod
     def from_rows(cls, **rows: list[dict[str, Any]]) -> Self:
@@ -30,7 +30,8 @@ class Trainings:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        return cls(*(read_table(folder, name) for name in _TABLES))
+        tables = {name: read_table(folder, name) for name in _TABLES}
+        return cls(**tables, receipts=read_receipts(folder))
 
     @classmethod
     def join(cls, parts: Iterable[Self]) -> Self:
@@ -45,11 +46,20 @@ class Trainings:
 
     def write(self, folder: Path) -> None:
         write_tables(folder, **self._tables())
+        (folder / RECEIPTS).unlink(missing_ok=True)
         if self.receipts:
             (folder / RECEIPTS).write_text(json.dumps(self.receipts) + "\n")
 
     def _tables(self) -> dict[str, pd.DataFrame]:
         return {name: getattr(self, name) for name in _TABLES}
+
+
+def read_receipts(folder: Path) -> dict[str, Any]:
+    file = folder / RECEIPTS
+    try:
+        return dict(json.loads(file.read_bytes()).items()) if file.exists() else {}
+    except (OSError, AttributeError, ValueError) as error:
+        raise ChessevalError(f"cannot read {file}: {error}") from error
 
 
 def typed(name: str, table: pd.DataFrame) -> pd.DataFrame:

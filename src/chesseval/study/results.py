@@ -1,5 +1,6 @@
 """From the records of trainings and games to a rating for each network."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -44,9 +45,11 @@ def collect_results(
         links = link_ladder(study)
     else:
         folder = study.root / records
-        trainings = [Trainings.read(folder / f"train{chapter}") for chapter in chapters]
+        trainings = [_trainings_played(folder, chapter) for chapter in chapters]
         played = [read_games(folder / f"play{chapter}") for chapter in chapters]
         links = read_table(folder / "ladder", "games")
+    for chapter, trained, some in zip(chapters, trainings, played, strict=True):
+        _require_same_networks(chapter, trained, some)
     games = join_games(played)
     joined = Trainings.join(trainings)
     ratings = rate_games(study, games, links)
@@ -58,6 +61,26 @@ def collect_results(
     rest = [column for column in table if column not in (*RESULT_COLUMNS, "player")]
     rungs = ratings[~ratings["player"].isin(games["player"])]
     return Results(table[[*RESULT_COLUMNS, *rest]], joined, games, rungs)
+
+
+def _trainings_played(reports: Path, chapter: int) -> Trainings:
+    """A `play` stage may have had to train again, so it describes the networks that it played."""
+    played = reports / f"play{chapter}"
+    return Trainings.read(
+        played if (played / "networks.csv").exists() else reports / f"train{chapter}"
+    )
+
+
+def _require_same_networks(chapter: int, trainings: Trainings, games: pd.DataFrame) -> None:
+    scored = [receipt["digest"] for receipt in trainings.receipts.values()]
+    trained = trainings.networks.loc[trainings.networks["kind"] == "network", "variant"]
+    for game in games[games["variant"].isin(trained)].drop_duplicates("player").itertuples():
+        (played,) = re.findall(r'(?m)^\[\w+Network "(\w+)"', game.pgn)
+        if scored and not any(digest.startswith(played) for digest in scored):
+            raise ChessevalError(
+                f"the games of {game.variant}, seed {game.seed}, were played by another network "
+                f"than the one that was scored: run `dvc repro --force play@{chapter}`"
+            )
 
 
 def join_games(chapters: Sequence[pd.DataFrame]) -> pd.DataFrame:

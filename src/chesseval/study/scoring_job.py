@@ -16,12 +16,13 @@ from chesseval.inference.loading import load_evaluator
 from chesseval.inference.network import Network
 from chesseval.networks.fallback import keras_fallback
 from chesseval.networks.metrics import accuracies, accuracy_error, by_sign, classifier_metrics
-from chesseval.networks.plugins import find_plugins_in, load_plugin, plugin_fingerprint
-from chesseval.runs.fingerprint import code_fingerprint
-from chesseval.runs.store import RunStore, Unit
+from chesseval.networks.plugins import find_plugins_in, load_plugin, plugin_code
+from chesseval.runs.behaviours import behaviour_of
+from chesseval.runs.store import RunStore
+from chesseval.runs.units import Unit
 
 _FILE = "metrics.json"
-_DRAW_CENTIPAWNS = 8  # the dissertation's Equation 2.2
+DRAW_CENTIPAWNS = 8  # the dissertation's Equation 2.2
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Examination:
             "validation": {"digest": self.games.digest, **asdict(self.sample)},
             "draw_window": self.draw_window,
             "metrics": {
-                name: [path, plugin_fingerprint(path)] for name, path in self.custom_metrics.items()
+                name: [path, plugin_code(path)] for name, path in self.custom_metrics.items()
             },
         }
 
@@ -70,9 +71,11 @@ class Examination:
             metrics[name] = float(load_plugin(path)(probabilities, outcomes))
         return metrics
 
-    def score_centipawns(self, lead: NDArray[Any], outcomes: Outcomes) -> dict[str, Any]:
+    def score_centipawns(
+        self, lead: NDArray[Any], outcomes: Outcomes, window: float = DRAW_CENTIPAWNS
+    ) -> dict[str, Any]:
         """One number gives no probabilities, and so no log loss."""
-        predicted = by_sign(lead, _DRAW_CENTIPAWNS)
+        predicted = by_sign(lead, window)
         return accuracies(predicted, predicted, outcomes) | self._precision(predicted == outcomes)
 
     def _precision(self, correct: NDArray[np.bool_]) -> dict[str, Any]:
@@ -93,7 +96,7 @@ class ScoringJob:
         spec = {
             "network": Network.load(self.network).digest,
             "parity": self.keras_outputs is not None,
-            "code": code_fingerprint(__name__),
+            "code": behaviour_of(__name__),
         }
         return Unit("scoring", spec | self.examination.spec)
 

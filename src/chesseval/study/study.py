@@ -123,6 +123,10 @@ class Study:
     def is_synthetic(self) -> bool:
         return self.params.corpora[self.scale.corpus].embedded
 
+    @property
+    def book(self) -> Path | None:
+        return self.corpus_folder / Path(self.scale.book).expanduser() if self.scale.book else None
+
     @cached_property
     def stockfish(self) -> Stockfish:
         named = self.params.machine.stockfish

@@ -1,7 +1,6 @@
 """A call of a function as a unit of the run store, named by its arguments and its code."""
 
 import json
-import shutil
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, is_dataclass
@@ -15,12 +14,13 @@ from pydantic import BaseModel
 from chesseval.arena.stockfish import Stockfish
 from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
+from chesseval.runs.behaviours import behaviour_of
 from chesseval.runs.executors import run_all
-from chesseval.runs.fingerprint import code_fingerprint
 from chesseval.runs.same_code import OTHER_CODE
-from chesseval.runs.store import RunStore, Unit
+from chesseval.runs.store import RunStore
+from chesseval.runs.units import Unit
 
-_RESULT = "result.json"
+_RESULT, _NEEDS = "result.json", "needs.json"
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Task:
     @cached_property
     def unit(self) -> Unit:
         module = self.function.__module__
-        spec = {"arguments": _described(self.arguments), "code": code_fingerprint(module)}
+        spec = {"arguments": _described(self.arguments), "code": behaviour_of(module)}
         return Unit(self.function.__name__, spec)
 
     @property
@@ -56,10 +56,9 @@ class Task:
 def run_tasks(executor: Executor, tasks: Iterable[Task], *, label: str) -> None:
     """Runs those that the store lacks, after the tasks that they need."""
     distinct = {task.unit.key: task for task in tasks}.values()
-    missing = [task for task in distinct if not task.store.find(task.unit)]
-    if needs := [need for task in missing for need in task.needs]:
+    if needs := [need for task in distinct for need in task.needs]:
         run_tasks(executor, needs, label=label)
-    missing = [task for task in missing if not task.store.find(task.unit)]
+    missing = [task for task in distinct if not _is_done(task)]
     run_all(executor, _run, [(task, task.unit.key) for task in missing], label=label)
 
 
@@ -70,18 +69,32 @@ def _run(named: tuple[Task, str]) -> None:
     arguments = task.arguments | {
         name: value.folder for name, value in task.arguments.items() if isinstance(value, Task)
     }
-    checkpoints = task.store.root / "checkpoints" / key
     if "checkpoint" in signature(task.function).parameters:
-        arguments["checkpoint"] = checkpoints / "epoch.npz"
+        arguments["checkpoint"] = task.store.checkpoint(task.unit)
     with task.store.write(task.unit) as folder:
         (folder / _RESULT).write_text(json.dumps(task.function(folder, **arguments)))
-    shutil.rmtree(checkpoints, ignore_errors=True)
+        if task.needs:
+            (folder / _NEEDS).write_text(_made_from(task))
+
+
+def _is_done(task: Task) -> bool:
+    """A training that was made again, on another CPU say, outdates what was measured of it."""
+    if not (folder := task.store.find(task.unit)):
+        return False
+    if (folder / _NEEDS).exists() and (folder / _NEEDS).read_text() != _made_from(task):
+        task.store.discard(task.unit)
+        return False
+    return True
+
+
+def _made_from(task: Task) -> str:
+    return json.dumps([need.store.contents(need.unit) for need in task.needs], sort_keys=True)
 
 
 def _described(value: Any) -> Any:
     match value:
         case Task():
-            return value.unit.key
+            return value.unit
         case GameStore():
             return value.digest
         case Stockfish():

@@ -1,7 +1,6 @@
-"""One training as a unit of the run store. Editing this, or what it imports, retrains."""
+"""One training as a unit of the run store."""
 
 import json
-import shutil
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -13,9 +12,10 @@ import numpy as np
 from chesseval.data.positions import Positions, Sample
 from chesseval.data.store import GameStore
 from chesseval.networks.architecture import Architecture, Fitting
-from chesseval.networks.plugins import find_plugins_in, is_import_path, plugin_fingerprint
-from chesseval.runs.fingerprint import code_fingerprint
-from chesseval.runs.store import RunStore, Unit
+from chesseval.networks.plugins import find_plugins_in, is_import_path, plugin_code
+from chesseval.runs.behaviours import behaviour_of
+from chesseval.runs.store import RunStore
+from chesseval.runs.units import Unit
 
 NETWORK, RECORD, KERAS_OUTPUTS = "network.npz", "record.json", "keras_outputs.npz"
 _WEIGHTS = "keras_weights.npz"
@@ -43,9 +43,9 @@ class TrainingJob:
             "seed": self.seed,
             "training": {"digest": self.training[0].digest, **asdict(self.training[1])},
             "validation": {"digest": self.validation[0].digest, **asdict(self.validation[1])},
-            "parent": self.parent and self.parent.unit.key,
-            "plugins": [plugin_fingerprint(str(path)) for path in named if is_import_path(path)],
-            "code": code_fingerprint(__name__),
+            "parent": self.parent and self.parent.unit,
+            "plugins": [plugin_code(str(path)) for path in named if is_import_path(path)],
+            "code": behaviour_of(__name__),
         }
         return Unit("training", spec)
 
@@ -67,7 +67,6 @@ class TrainingJob:
         find_plugins_in(self.root)
         compute_repeatably()
         training, validation = Positions(*self.training), Positions(*self.validation)
-        checkpoints = self.store.root / "checkpoints" / self.unit.key
         trained = train_model(
             self.architecture,
             self.fitting,
@@ -75,10 +74,10 @@ class TrainingJob:
             validation,
             seed=self.seed,
             initial_weights=self.parent._weights() if self.parent else None,
-            checkpoint=checkpoints / "epoch.npz",
+            checkpoint=self.store.checkpoint(self.unit),
             label=self.label,
         )
-        record = self.unit.spec | {
+        record = self.unit.plain_spec | {
             "sources": self.training[0].summary["sources"],
             "parameters": trained.model.count_params(),
             "train_games": training.games,
@@ -95,7 +94,6 @@ class TrainingJob:
             (folder / RECORD).write_text(json.dumps(record, indent=1))
             np.savez(folder / _WEIGHTS, *trained.model.get_weights())
             np.savez(folder / KERAS_OUTPUTS, rows=rows, probabilities=trained.probabilities[rows])
-        shutil.rmtree(checkpoints, ignore_errors=True)
 
     def _weights(self) -> Any:
         with np.load(self.folder / _WEIGHTS) as saved:

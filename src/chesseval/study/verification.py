@@ -19,7 +19,7 @@ from chesseval.stats.variants import seed_spread
 from chesseval.study.arenas import open_arena
 from chesseval.study.corpora import open_corpus
 from chesseval.study.mistakes import require_one_of
-from chesseval.study.opponents import rungs_for
+from chesseval.study.opponents import opponents_of
 from chesseval.study.records import read_table
 from chesseval.study.results import collect_results, rate_games
 from chesseval.study.scoring_job import KerasFallback, ScoringJob
@@ -105,7 +105,7 @@ def _repeat(
     finish(executor, [scoring], "Scoring")
     arena = replace(open_arena(study, executor, count), store=store)
     player = NetworkPlayer(network, Limit(nodes=nodes), fallback)
-    games = play_ladder(arena, {_AGAIN: player}, rungs_for(study, nodes), links, count)
+    games = play_ladder(arena, {_AGAIN: player}, opponents_of(study), links, count)
     return scoring.metrics(), games
 
 

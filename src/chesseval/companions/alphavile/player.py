@@ -10,7 +10,7 @@ import chess
 from chesseval.arena.network_player import NetworkPlayer
 from chesseval.companions.alphavile.planes import REMEMBERED
 from chesseval.engine.mcts import Mcts, WithPast
-from chesseval.runs.fingerprint import code_fingerprint
+from chesseval.runs.behaviours import behaviour_of
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class GuidedPlayer(NetworkPlayer):
     def identity(self) -> dict[str, Any]:
         return super().identity | {
             "batch_size": self.batch_size,
-            "code": code_fingerprint(__name__),
+            "code": behaviour_of(__name__),
         }
 
     def _read_digest(self) -> str:

@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import chess
 
@@ -22,14 +23,10 @@ class Drawn(TypedDict):
     solution: Sequence[str]  # UCI: the solver's moves, with the replies between them
 
 
+@dataclass(frozen=True)
 class PuzzleFile:
-    """A path or an address. A file that changes is read again."""
-
-    def __init__(self, source: Path | str) -> None:
-        self.source = source
-        self.identity: Any = source
-        if isinstance(source, Path):
-            self.identity = [source.name, source.stat().st_size, source.stat().st_mtime_ns]
+    source: Path | str
+    identity: str  # a file's checksum, or the address
 
 
 def lichess_puzzles(

@@ -7,7 +7,7 @@ from chesseval.arena.network_player import NetworkPlayer
 from chesseval.companions.texel.evaluator import TexelEvaluator
 from chesseval.companions.texel.weights import Weights
 from chesseval.engine.alphabeta import AlphaBeta
-from chesseval.runs.fingerprint import code_fingerprint
+from chesseval.runs.behaviours import behaviour_of
 
 
 class TexelPlayer(NetworkPlayer):
@@ -15,7 +15,7 @@ class TexelPlayer(NetworkPlayer):
 
     @property
     def identity(self) -> dict[str, Any]:
-        return super().identity | {"code": code_fingerprint(__name__)}
+        return super().identity | {"code": behaviour_of(__name__)}
 
     def _read_digest(self) -> str:
         return Weights.load(Path(self.net)).digest

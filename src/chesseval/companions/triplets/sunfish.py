@@ -13,6 +13,7 @@ from typing import Any
 from chesseval.arena.contract import EngineError, Limit, Mover, Opening, Seat
 from chesseval.arena.pipe import UciPipe
 from chesseval.errors import ChessevalError
+from chesseval.runs.behaviours import behaviour_of
 
 RELEASE = "2026.1"
 VERSION = f"Sunfish {RELEASE}"
@@ -44,7 +45,11 @@ class SunfishPlayer:
 
     @property
     def identity(self) -> dict[str, Any]:
-        return {"sunfish": _WHEEL_SHA256, "limit": asdict(self.limit)}
+        return {
+            "sunfish": _WHEEL_SHA256,
+            "limit": asdict(self.limit),
+            "code": behaviour_of(__name__),
+        }
 
     @property
     def tags(self) -> dict[str, str]:

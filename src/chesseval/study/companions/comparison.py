@@ -140,8 +140,7 @@ def _play(study: Study, executor: Executor, field: _Field, timed: list[Player]) 
             ("nodes", on_nodes, fewer.get(origin, settings.games)),
             ("time", on_time, settings.games),
         ):
-            # All are entered at the profile's nodes: a lone opponent's limit follows that number.
-            entry = f"{entrant.name} at equal {condition}", entrant.seed, study.scale.nodes
+            entry = f"{entrant.name} at equal {condition}", entrant.seed, player.limit.nodes or 0
             by_games.setdefault(games, {})[entry] = player
     tables = [play_entries(study, executor, some, games) for games, some in by_games.items()]
     return pd.concat(tables, ignore_index=True)

@@ -1,7 +1,6 @@
 """The study's puzzles, which the `comparison` section of params.yaml chooses for every chapter."""
 
 import glob
-import hashlib
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from chesseval.companions.comparison.settings import Comparison
 from chesseval.companions.comparison.solving import solve_puzzles
 from chesseval.errors import ChessevalError
 from chesseval.study.corpora import open_corpus
+from chesseval.study.corpus_sources import describe_source
 from chesseval.study.study import Study
 from chesseval.study.tasks import Task, run_tasks
 
@@ -35,7 +35,8 @@ def draw_puzzles(study: Study, executor: Executor) -> list[Drawn]:
         if source is None:
             raise ChessevalError(f"the Lichess puzzles are missing.{_how_to_get_puzzles(study)}")
         advice = "" if isinstance(source, Path) else _how_to_get_puzzles(study)
-        arguments |= {"file": PuzzleFile(source), "edges": settings.puzzle_bands}
+        identity = study.store.checksum(source) if isinstance(source, Path) else source
+        arguments |= {"file": PuzzleFile(source, identity), "edges": settings.puzzle_bands}
         task = Task(study.store, lichess_puzzles, arguments)
     try:
         run_tasks(executor, [task], label="Drawing puzzles")
@@ -45,12 +46,8 @@ def draw_puzzles(study: Study, executor: Executor) -> list[Drawn]:
 
 
 def identity_of_puzzles(study: Study) -> dict[str, str | None] | None:
-    """As for a corpus's source. An address is not read to its end, so it has no checksum."""
     source = None if _settings(study).puzzles == "corpus" else _puzzle_source(study)
-    if not isinstance(source, Path):
-        return {"name": source, "sha256": None} if source else None
-    with source.open("rb") as file:
-        return {"name": source.name, "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+    return describe_source(study, source) if source else None
 
 
 def _puzzle_source(study: Study) -> Path | str | None:

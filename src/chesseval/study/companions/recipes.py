@@ -120,8 +120,7 @@ def rate(
     study: Study, executor: Executor, trainings: Trainings, seats: list[tuple[str, Seat]]
 ) -> pd.DataFrame:
     """A row to each of the seats, which come with the names of their experiments."""
-    # All are entered at the profile's nodes: a lone opponent's limit follows that number.
-    players = {(s.label, s.seed, study.scale.nodes): s.player(trainings) for _, s in seats}
+    players = {(s.label, s.seed, s.nodes): s.player(trainings) for _, s in seats}
     played = play_entries(study, executor, players, settings_of(study).ladder_games)
     rated = standings(study, played).rename(columns={"variant": "label"})
     table = pd.DataFrame(

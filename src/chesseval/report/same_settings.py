@@ -1,0 +1,50 @@
+"""One params.yaml is published for a whole run, so it must hold for the stages that stay."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from chesseval.errors import ChessevalError
+from chesseval.report.stages import Stages
+from chesseval.study.companions.schemas import COMPANIONS
+from chesseval.study.params import Params, load_params
+from chesseval.study.study import Study
+from chesseval.study.variants import BASELINE
+
+_SHARED = {"corpora", "ladders", "scoring", "matches", "analysis"}
+
+
+def require_same_settings(study: Study, kept: Stages, published: Path) -> None:
+    """Variants and corpora may be added, and `only` may change: a long run grows that way."""
+    if not kept:
+        return
+    theirs = dict(_settings(load_params(published / "params.yaml", study.profile), study.profile))
+    ours = dict(_settings(study.params, study.profile))
+    for key in (key for key, value in theirs.items() if ours.get(key, ...) != value):
+        if users := [name for name, stage in kept.items() if stage.uses(key)]:
+            raise ChessevalError(
+                f"the published {', '.join(users)} had another {key}: publish that too, or set "
+                f"it as in {published.relative_to(study.root) / 'params.yaml'}"
+            )
+
+
+def _settings(params: Params, profile: str) -> Iterator[tuple[str, Any]]:
+    """By dotted key, with the defaults and all that a variant inherits filled in."""
+    yield from _flat(f"profiles.{profile}", params.profiles[profile].model_dump(exclude={"only"}))
+    for section, values in params.model_dump(include=_SHARED).items():
+        yield from _flat(section, values)
+    for name, variant in params.variants().items():
+        place = name if name == BASELINE else f"chapter{params.chapter_of(name)}.{name}"
+        yield from _flat(place, variant.model_dump())
+    scale = params.profiles[profile].companions
+    for name in COMPANIONS:
+        if scale in (getattr(params, name) or {}):
+            yield from _flat(name, params.companion_settings(profile, name).model_dump())
+
+
+def _flat(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for name, each in value.items():
+            yield from _flat(f"{key}.{name}", each)
+    else:
+        yield key, value

@@ -1,0 +1,99 @@
+"""The files on which a user's own module depends, found without running any of them."""
+
+import ast
+import hashlib
+import os
+import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from chesseval.errors import ChessevalError
+from chesseval.runs.checksums import checksum
+from chesseval.runs.fingerprint import imports_in, parse_code, spelled_out
+
+_LIBRARIES = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]
+_NOT_DATA = (".py", ".pyc", ".ipynb", ".md")
+
+
+@dataclass(frozen=True)
+class OwnCode:
+    files: tuple[Path, ...]
+    modules: tuple[str, ...]
+    key: str
+
+
+def own_code(module: str) -> OwnCode:
+    """The module, the user's other modules that it imports, and the data that they may read.
+
+    Data is any file in their packages that is not code or prose, and any that a string names.
+    """
+    trees, sources, data = {}, {}, set[Path]()
+    source_file(module)
+    pending = [module]
+    while pending:
+        name = pending.pop()
+        if name in sources or not (file := _find(name)) or not _is_own(name, file, module):
+            continue
+        sources[name], trees[name] = file, parse_code(file.read_bytes(), str(file))
+        package = name if file.stem == "__init__" else name.rpartition(".")[0]
+        texts = list(_strings(trees[name]))
+        pending += [*_parents(name), *imports_in(trees[name], package)]
+        pending += [text for text in texts if text.startswith(f"{module.partition('.')[0]}.")]
+        data.update(_data(file, package, texts))
+
+    # An empty __init__.py changes nothing.
+    modules = sorted(name for name in trees if trees[name].body or name == module)
+    parts = [f"{name} {spelled_out(trees[name])}" for name in modules]
+    parts += sorted(f"{file.name} {checksum(file)}" for file in data)
+    key = hashlib.sha256(os.fsencode("\0".join(parts))).hexdigest()[:16]
+    return OwnCode((*map(sources.__getitem__, modules), *sorted(data)), tuple(sources), key)
+
+
+def source_file(module: str) -> Path:
+    if file := _find(module):
+        return file
+    raise ChessevalError(f"there is no file {module.replace('.', '/')}.py")
+
+
+def _find(module: str) -> Path | None:
+    """`find_spec` would run the packages above a dotted name."""
+    top, *rest = module.split(".")
+    if not all(part.isidentifier() for part in (top, *rest)):
+        return None
+    with suppress(ValueError):  # `__main__` may have no spec.
+        if spec := find_spec(top):
+            places = [Path(folder, *rest) for folder in spec.submodule_search_locations or []]
+            files = [place / "__init__.py" for place in places]
+            files += [p.with_suffix(".py") for p in places] if rest else [Path(spec.origin or "")]
+            return next((file for file in files if file.suffix == ".py" and file.is_file()), None)
+    return None
+
+
+def _is_own(name: str, file: Path, first: str) -> bool:
+    top = name.partition(".")[0]
+    is_library = top == "chesseval" or any(map(file.resolve().is_relative_to, _LIBRARIES))
+    return top == first.partition(".")[0] or not is_library
+
+
+def _parents(module: str) -> list[str]:
+    return [module.rsplit(".", up)[0] for up in range(1, module.count(".") + 1)]
+
+
+def _strings(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
+
+
+def _data(file: Path, package: str, texts: list[str]) -> Iterator[Path]:
+    root = file.parents[len(package.split(".")) if package else 0]
+    for path in (root / package.partition(".")[0]).rglob("*") if package else []:
+        is_hidden = any(part.startswith((".", "__")) for part in path.relative_to(root).parts)
+        if path.is_file() and path.suffix not in _NOT_DATA and not is_hidden:
+            yield path.resolve()
+    named = (folder / text for text in texts for folder in (root, file.parent))
+    # Unlike Path's, this test takes any text, however long.
+    yield from (path.resolve() for path in named if os.path.isfile(path))  # noqa: PTH113
