@@ -126,8 +126,32 @@ def test_any_handful_of_games_has_finite_ratings(rows, anchor):
     games = pd.DataFrame([("a", "b", 1, None), *rows], columns=["white", "black", "score", "pair"])
     with warnings.catch_warnings(action="ignore", category=DisconnectedWarning):
         ratings = fit(games, anchor=anchor).drop(index=anchor[0] if anchor else [])
-    assert np.isfinite(ratings.to_numpy()).all()
+    assert np.isfinite(ratings.drop(columns="bound").to_numpy(float)).all()
     assert ((ratings.elo_low < ratings.elo) & (ratings.elo < ratings.elo_high)).all()
+
+
+@pytest.mark.parametrize(
+    ("anchor", "bounds"),
+    [
+        (None, ["lower", "open", "upper"]),
+        (("b", 0), ["lower", "", "upper"]),
+        (("c", 0), ["lower", "lower", ""]),
+    ],
+)
+def test_a_rating_that_rests_on_a_sweep_is_named_a_bound(games_of, anchor, bounds):
+    ratings = fit(games_of((0, 0, 9)), games_of((0, 0, 4), "b", "c"), anchor=anchor)
+    assert ratings["bound"].tolist() == bounds
+    assert ratings.loc["b", ["wins", "draws", "losses"]].tolist() == [4, 0, 9]
+
+
+def test_stopping_early_as_a_large_field_does_moves_no_rating_much(monkeypatch):
+    rng = np.random.default_rng(0)
+    white = np.tile(np.arange(100), 2)
+    black = (white + rng.integers(1, 100, 200)) % 100
+    games = pd.DataFrame({"white": white, "black": black, "score": 1.0 * (white > black)})
+    settled = fit(games)
+    monkeypatch.setattr("chesseval.stats.ratings._MOST_WORK", 12 * 100**3)
+    assert 0 < ((fit(games)["elo"] - settled["elo"]) / settled["elo_se"]).abs().max() < 1 / 3
 
 
 def test_a_long_chain_of_sweeps_keeps_its_order(games_of):

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
+from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.sparse.csgraph import connected_components, shortest_path
 from scipy.special import expit
 
@@ -23,6 +25,8 @@ Booleans = NDArray[np.bool_]
 
 MAX_PLAYERS = 2000
 _MAX_ITERATIONS = 500
+# Imagined draws are refined for at most so many rounds, each of which costs the players cubed.
+_MOST_ROUNDS, _MOST_WORK = 450, 12 * MAX_PLAYERS**3
 _TOLERANCE = 1e-4
 _BISECTIONS = 30
 _NAMES_IN_A_MESSAGE = 8
@@ -35,11 +39,15 @@ class DisconnectedWarning(UserWarning):
 def fit_ratings(games: pd.DataFrame, *, anchor: tuple[str, float] | None = None) -> pd.DataFrame:
     """Rates the players of a table with `white`, `black`, `score` and, if paired, `pair`.
 
-    The result has `player, games, elo, elo_low, elo_high, elo_se, group`, strongest first. The 95%
-    interval is relative to `anchor` (a player and its rating), or else to the mean, which is 0.
-    `elo_se` is the standard error from the player's own games, without what it shares with others
-    through its opponents and the anchor. Ratings compare only within a `group`; the anchor's, or
-    else the largest, is 0. An end that the games leave open lies at least `OPEN_END` away.
+    The result has `player, games, elo, elo_low, elo_high, elo_se, group, wins, draws, losses,
+    bound`, strongest first. The 95% interval is relative to `anchor` (a player and its rating), or
+    else to the mean, which is 0. `elo_se` is the standard error from the player's own games,
+    without what it shares with others through its opponents and the anchor. Ratings compare only
+    within a `group`; the anchor's, or else the largest, is 0.
+
+    `bound` is empty unless the rating rests on a clean sweep. Then it is "upper" if only `elo_high`
+    is known, "lower" if only `elo_low` is, and otherwise "open". An end that is not known lies at
+    least `OPEN_END` away.
     """
     players, units = _units(games)
     if anchor is not None:
@@ -51,16 +59,15 @@ def fit_ratings(games: pd.DataFrame, *, anchor: tuple[str, float] | None = None)
 
     ratings, played = _maximise_likelihood(field, groups)
     information = played * _variance(field.gaps(ratings))
-    inverse = _invert(field.laplacian(information), groups)
+    inverse = _invert(_factorise(field, information, groups))
     noise = information * _dispersion(field, units, ratings, inverse)
-    contrast = _contrast(groups, origin)
-    influence = contrast @ inverse
+    influence = _relative(inverse, groups, origin)
     total_variance = np.sum(influence @ field.laplacian(noise) * influence, axis=1).clip(min=0)
     own_information = field.totals(information).clip(min=1e-12)
     dispersion = np.where(field.totals(noise) > 0, field.totals(noise) / own_information, 1)
     own_variance = dispersion / own_information
 
-    elo = ELO_PER_LOGIT * (contrast @ ratings) + (anchor[1] if anchor else 0)
+    elo = ELO_PER_LOGIT * _relative(ratings, groups, origin) + (anchor[1] if anchor else 0)
     table = pd.DataFrame({"player": players, "games": field.totals(field.games).astype(int)})
     table["elo"] = elo
     for end, direction in (("elo_low", -1), ("elo_high", 1)):
@@ -73,6 +80,8 @@ def fit_ratings(games: pd.DataFrame, *, anchor: tuple[str, float] | None = None)
         table[end] = elo + direction * np.where(bounded, margin, margin.clip(min=OPEN_END))
     table["elo_se"] = np.minimum(ELO_PER_LOGIT * np.sqrt(own_variance), OPEN_END)
     table["group"] = groups
+    table[["wins", "draws", "losses"]] = _tally(games, players)
+    table["bound"] = _bounds(field, groups, origin)
     return table.sort_values(["group", "elo"], ascending=[True, False], ignore_index=True)
 
 
@@ -112,10 +121,9 @@ class _Field:
         players = np.concatenate([self.first, self.second])
         return np.bincount(players, figures, self.size).astype(float)
 
-    def laplacian(self, weights: Floats) -> Floats:
-        matrix = np.diag(self.totals(weights))
-        matrix[self.first, self.second] = matrix[self.second, self.first] = -weights
-        return matrix
+    def laplacian(self, weights: Floats) -> sparse.csr_array:
+        links = sparse.csr_array((weights, (self.first, self.second)), (self.size, self.size))
+        return sparse.diags_array(self.totals(weights)) - links - links.T
 
     def gap_variances(self, covariance: Floats) -> Floats:
         own = covariance.diagonal()
@@ -124,7 +132,7 @@ class _Field:
 
 def _units(games: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
     """The players, and a row for each opening pair or unpaired game between two of them."""
-    _check_games(games)
+    check_games(games)
     numbers, players = pd.factorize(pd.concat([games["white"], games["black"]]), sort=True)
     if len(players) > MAX_PLAYERS:
         raise ChessevalError(f"These games have {len(players)} players; at most {MAX_PLAYERS} fit.")
@@ -145,7 +153,16 @@ def _units(games: pd.DataFrame) -> tuple[list[str], pd.DataFrame]:
     return list(players), rows.groupby(["first", "second", "unit"], as_index=False).sum()
 
 
-def _check_games(games: pd.DataFrame) -> None:
+def _tally(games: pd.DataFrame, players: list[str]) -> Integers:
+    """Each player's wins, draws and losses."""
+    games = games[games["white"] != games["black"]]
+    numbers = pd.Index(players).get_indexer(pd.concat([games["white"], games["black"]]))
+    score = games["score"].to_numpy(float)
+    halves_lost = (2 * np.concatenate([1 - score, score])).astype(np.intp)
+    return np.bincount(3 * numbers + halves_lost, minlength=3 * len(players)).reshape(-1, 3)
+
+
+def check_games(games: pd.DataFrame) -> None:
     if games.empty:
         raise ChessevalError("There are no games to rate.")
     for column in ("white", "black", "score"):
@@ -198,42 +215,55 @@ def _maximise_likelihood(field: _Field, groups: Integers) -> tuple[Floats, Float
     """The ratings, by Newton's method, and each match's games with its imagined draws.
 
     Across a divide the maximum lies at infinity, so those matches alone get Firth's correction:
-    imagined draws, about one in all for each divide.
+    imagined draws, about one in all for each divide. How they are shared among the matches settles
+    slowly and matters little, so a large field stops refining it early.
     """
     ratings, draws = np.zeros(field.size), field.swept.astype(float)
-    for _ in range(_MAX_ITERATIONS):
+    rounds = min(_MOST_WORK // field.size**3, _MOST_ROUNDS) if draws.any() else 0
+    for iteration in range(_MAX_ITERATIONS):
         gaps, played = field.gaps(ratings), field.games + draws
         information = played * _variance(gaps)
-        inverse = _invert(field.laplacian(information), groups)
+        factor = _factorise(field, information, groups)
         surplus = field.points + draws / 2 - played * expit(gaps)
-        step = inverse @ field.totals(surplus, -surplus)
+        step = cho_solve((factor, False), field.totals(surplus, -surplus), check_finite=False)
         ratings += step / max(1, np.abs(field.gaps(step)).max())
-        previous, draws = draws, field.swept * information * field.gap_variances(inverse)
-        if max(np.abs(step).max(), np.abs(draws - previous).max()) < _TOLERANCE:
+        previous = draws
+        if iteration < rounds:
+            draws = field.swept * information * field.gap_variances(_invert(factor))
+        moved = np.abs(_relative(step, groups, None)).max()
+        if max(moved, np.abs(draws - previous).max()) < _TOLERANCE:
             break
     else:
         warnings.warn("The ratings have not quite converged.", stacklevel=3)
     return ratings, played
 
 
-def _means(groups: Integers) -> Floats:
-    """The matrix that gives each player the mean of its group."""
-    together = groups[:, None] == groups
-    return np.asarray(together / together.sum(axis=1))
+def _factorise(field: _Field, information: Floats, groups: Integers) -> Floats:
+    """The upper Cholesky factor of the information about the ratings.
+
+    Games say nothing of a group's level, so one player of each is tied down. Which one cancels out
+    of every difference within the group.
+    """
+    matrix = field.laplacian(information).toarray(order="F")
+    tied = np.unique(groups, return_index=True)[1]
+    matrix[tied, tied] += 1
+    factor: Floats = cho_factor(matrix, overwrite_a=True, check_finite=False)[0]
+    return factor
 
 
-def _invert(laplacian: Floats, groups: Integers) -> Floats:
-    """Its pseudo-inverse: games say nothing of the mean of a group."""
-    means = _means(groups)
-    return np.linalg.inv(laplacian + means) - means
+def _invert(factor: Floats) -> Floats:
+    """The inverse of the matrix with this factor, which is overwritten."""
+    upper = lapack.dpotri(factor, overwrite_c=True)[0]
+    return np.asarray(np.where(np.tri(len(upper), dtype=bool), upper.T, upper))
 
 
-def _contrast(groups: Integers, origin: int | None) -> Floats:
-    """The matrix that subtracts the anchor's rating in its group, and the mean in the others."""
-    identity, zero = np.eye(len(groups)), _means(groups)
+def _relative(rows: Floats, groups: Integers, origin: int | None) -> Floats:
+    """Each player's row minus the anchor's in its group, and minus the mean in the others."""
+    shares = 1 / np.bincount(groups)[groups]
+    zeros = sparse.csr_array((shares, (groups, np.arange(len(groups))))) @ rows
     if origin is not None:
-        zero[groups == 0] = identity[origin]
-    return identity - zero
+        zeros[0] = rows[origin]
+    return np.asarray(rows - zeros[groups])
 
 
 def _dispersion(field: _Field, units: pd.DataFrame, ratings: Floats, inverse: Floats) -> Floats:
@@ -273,6 +303,19 @@ def _own_margin(field: _Field, ratings: Floats, dispersion: Floats, direction: i
         surprising = direction * (expected - points) > Z_95 * np.sqrt(variance)
         near, far = np.where(surprising, near, middle), np.where(surprising, middle, far)
     return far
+
+
+def _bounds(field: _Field, groups: Integers, origin: int | None) -> NDArray[np.str_]:
+    """Outside the anchor's group, a rating is judged against its own group."""
+    anchored = (groups == 0) & (origin is not None)
+    floor, ceiling = (
+        np.where(anchored, *(_is_bounded(field, groups, to, direction) for to in (origin, None)))
+        for direction in (-1, 1)
+    )
+    # One who swept half its group and was swept by the rest may lie anywhere between them.
+    measured = anchored | (field.totals(field.games * ~field.swept) > 0)
+    both = floor & ceiling
+    return np.select([both & measured, floor == ceiling, ceiling], ["", "open", "upper"], "lower")
 
 
 def _is_bounded(field: _Field, groups: Integers, origin: int | None, direction: int) -> Booleans:
