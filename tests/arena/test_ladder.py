@@ -8,11 +8,11 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from chesseval.arena.contract import Limit
+from chesseval.arena.evidence import from_files
 from chesseval.arena.ladder import Arena, Rung, link_rungs, pgn_text, play_ladder
 from chesseval.arena.network_player import NetworkPlayer
 from chesseval.arena.pairs import Pair, seats
 from chesseval.arena.referee import Adjudication
-from chesseval.arena.results import read_results
 from chesseval.arena.stored_pairs import pair_unit, parse_games, play_and_store
 from chesseval.errors import ChessevalError
 from chesseval.runs.store import RunStore
@@ -76,7 +76,7 @@ def test_the_pgn_holds_the_tables_games_and_pairs(table, stockfish, tmp_path):
         assert game.end().ply() == row.plies
         assert stockfish.version in game.headers.values()
     (tmp_path / "games.pgn").write_text(pgn_text(table))
-    assert_frame_equal(fit_ratings(read_results([tmp_path / "games.pgn"])), fit_ratings(table))
+    assert_frame_equal(fit_ratings(from_files([tmp_path / "games.pgn"]).games), fit_ratings(table))
 
 
 def test_games_depend_neither_on_workers_nor_on_other_entrants(arena, links, table, tmp_path):

@@ -1,8 +1,11 @@
 import warnings
+from typing import Any
 
 import click
 
 from chesseval.cli._output import emit, json_option
+
+_BOUNDS = {"upper": "at most {elo_high}", "lower": "at least {elo_low}", "open": "unknown"}
 
 
 @click.command()
@@ -14,21 +17,35 @@ def command(files: tuple[str, ...], anchor: tuple[str, float] | None, as_json: b
 
     Without --anchor, the ladder's anchor is 1800 if it played, and otherwise the mean is 0.
     """
-    from chesseval.arena.results import read_results
+    import pandas as pd
+
+    from chesseval.arena.evidence import from_files
+    from chesseval.arena.rating import rate_evidence
     from chesseval.arena.rungs import ANCHOR, ANCHOR_ELO
-    from chesseval.stats.ratings import fit_ratings
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
         warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
-        games = read_results(files)
-        if anchor is None and ANCHOR.name in {*games["white"], *games["black"]}:
+        games, roster = evidence = from_files(files)
+        if anchor is None and len(roster.answering_to(ANCHOR.name)) == 1:
             anchor = ANCHOR.name, ANCHOR_ELO
-        ratings = fit_ratings(games, anchor=anchor)
+        ratings = rate_evidence(evidence, anchor)
 
-    shown = ["player", "games", "elo", "elo_low", "elo_high"]
+    rows = ratings.to_dict("records")
+    shown = ["player", "games", "wins", "draws", "losses", "elo", "elo_low", "elo_high"]
     shown += ["group"] if ratings["group"].any() else []
-    table = ratings[shown].to_string(index=False, float_format=lambda elo: str(round(elo)))
-    origin = f"{anchor[0]} is {anchor[1]:g}" if anchor else "the mean rating is 0"
-    summary = f"{len(games)} games, {games['pair'].count()} of them in pairs; {origin}."
-    emit(ratings.to_dict("records"), f"{table}\n{summary}", as_json=as_json)
+    origin = f"{roster.anchor(anchor[0])} is {anchor[1]:g}" if anchor else "the mean rating is 0"
+    lines = [
+        pd.DataFrame(row | _written_rating(row) for row in rows)[shown].to_string(index=False),
+        f"{len(games)} games, {games['pair'].count()} of them in pairs; {origin}.",
+    ]
+    if any(row["bound"] for row in rows):
+        lines.append("A rating that rests on a clean sweep is at best a bound, and is given so.")
+    emit(rows, "\n".join(lines), as_json=as_json)
+
+
+def _written_rating(row: dict[str, Any]) -> dict[str, str]:
+    cells = {name: str(round(row[name])) for name in ("elo", "elo_low", "elo_high")}
+    if not row["bound"]:
+        return cells
+    return dict.fromkeys(cells, "-") | {"elo": _BOUNDS[row["bound"]].format_map(cells)}
