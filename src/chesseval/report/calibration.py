@@ -1,5 +1,7 @@
 """Chapter 2's own tables: all ten accuracies, and the controls that the dissertation lacks."""
 
+import math
+
 import pandas as pd
 
 from chesseval.report import figures, printed
@@ -7,6 +9,9 @@ from chesseval.report.chapter import HEADLINE, Chapter
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import say
 from chesseval.report.summary import ACCURACY, summarise
+from chesseval.stats.bounds import open_ends
+from chesseval.stats.elo import Estimate
+from chesseval.stats.means import difference
 from chesseval.study.columns import ACCURACIES
 from chesseval.study.variants import BASELINE
 
@@ -47,7 +52,7 @@ def show_controls(chapter: Chapter) -> None:
 
 
 def show_shipped(chapter: Chapter) -> None:
-    table = chapter.results.table
+    table = open_ends(chapter.results.table)
     shipped = table[table["kind"] == "shipped"]
     if shipped.empty:
         say("*This run does not rate them.*")
@@ -79,7 +84,15 @@ def read_controls(summary: pd.DataFrame) -> str:
 
 
 def _against_material(baseline: pd.Series, material: pd.Series, metric: str, unit: str) -> str:
-    gap = baseline[metric] - material[metric]
+    ends = [
+        [row[f"{metric}{end}"] for end in ("", "_low", "_high")] for row in (baseline, material)
+    ]
+    gap, low, high = difference(*map(Estimate._make, ends))
+    if math.isinf(low) or math.isinf(high):
+        if low > 0 or high < 0:
+            side = "ahead" if low > 0 else "behind"
+            return f"at least {number(max(low, -high))} {unit} {side} (a bound)"
+        return "not shown to be ahead or behind, since a clean sweep gives only a bound"
     size = number(100 * abs(gap), 2) if metric == ACCURACY else number(abs(gap))
     lower, upper = (material, baseline) if gap > 0 else (baseline, material)
     doubt = (

@@ -9,16 +9,18 @@ import pandas as pd
 from chesseval.report import figures, printed
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, counted, say
-from chesseval.report.sentences import read_tests
+from chesseval.report.sentences import describe_bounds, read_tests
 from chesseval.report.stalling import describe_stalled
 from chesseval.report.summary import (
     ACCURACY,
+    RESULTS,
     against_baseline,
     main_results,
     printed_pairs,
     run_tests,
     summarise,
 )
+from chesseval.stats.bounds import is_bound, measured
 from chesseval.study.opponents import has_one_opponent
 from chesseval.study.results import Results, collect_results
 from chesseval.study.study import Study
@@ -27,7 +29,7 @@ from chesseval.study.variants import BASELINE
 _ENDS = ("", "_low", "_high")
 HEADLINE = [
     *(f"{ACCURACY}{end}" for end in _ENDS), f"printed_{ACCURACY}", "validation_log_loss",
-    *(f"elo{end}" for end in _ENDS), "printed_elo",
+    *RESULTS, *(f"elo{end}" for end in _ENDS), "printed_elo",
 ]  # fmt: skip
 _RECALLS = ["normalized_accuracy", "win_accuracy", "draw_accuracy", "loss_accuracy"]
 TEST_COLUMNS = [
@@ -142,7 +144,7 @@ class Experiment:
                 caption += f" The dissertation's players search {theirs:,}."
             page.figure(figure, f"{self.name}_results{'' if is_main else nodes}", caption=caption)
         columns = ["variant", *["nodes"] * (len(self.variants) < len(every_limit)), *HEADLINE]
-        caption = "Means over seeds, beside the dissertation's."
+        caption = "Means over seeds, and the games of all seeds, beside the dissertation's."
         if study.scale.nodes != printed.NODES:
             caption += " The node limits differ, so compare only the gaps between ratings."
         page.table(every_limit[columns], f"{self.name}_results", caption=caption)
@@ -151,6 +153,8 @@ class Experiment:
         more = more[["variant", *recalls, *study.params.scoring.metrics]]
         page.table(more, f"{self.name}_classes", caption="Accuracy by class", folded=True)
         if text := describe_stalled(self._rows(self.chapter.networks)):
+            say(text)
+        if text := describe_bounds(self._rows(self.chapter.results.table)):
             say(text)
 
     def show_tests(self) -> None:
@@ -169,6 +173,7 @@ class Experiment:
     def show_node_limits(self) -> None:
         """What each variant gains from its smallest node limit to its largest."""
         table = self._rows(self.chapter.summary).sort_values("nodes", kind="stable")
+        table = table[~table["variant"].isin(table.loc[is_bound(table), "variant"])]
         by_variant = table[table.duplicated("variant", keep=False)].groupby("variant", sort=False)
         if not len(by_variant):
             return
@@ -221,8 +226,11 @@ def describe_best(summary: pd.DataFrame) -> str:
 def describe_scale_error(study: Study, results: Results) -> str:
     if has_one_opponent(study):
         return "Ratings count the opponent as exactly its level."
-    margin = ((results.rungs["elo_high"] - results.rungs["elo_low"]) / 2).median()
+    rungs = measured(results.rungs)
+    margin = ((rungs["elo_high"] - rungs["elo_low"]) / 2).median()
     text = f"The rungs of the ladder are themselves placed to within about ±{number(margin)} Elo."
+    if bounds := len(results.rungs) - len(rungs):
+        text += f" That leaves out {bounds} whose games give only a bound."
     if study.scale.seeds == 1:
         return f"{text} The intervals include that error, but not how much seeds differ."
     return (
@@ -236,6 +244,7 @@ def _write_metrics(page: Page, summary: pd.DataFrame) -> None:
     main = summary[summary["nodes"] == page.study.scale.nodes]
     metrics = {
         row["variant"]: {"accuracy": round(row[ACCURACY], 5), "elo": round(row["elo"])}
-        for row in main.to_dict("records")
+        | ({"elo_bound": with_interval(row, "elo")} if bound else {})
+        for row, bound in zip(main.to_dict("records"), is_bound(main), strict=True)
     }
     (page.study.reports / f"{page.name}.json").write_text(json.dumps(metrics, indent=1))

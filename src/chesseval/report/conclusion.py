@@ -10,15 +10,18 @@ from chesseval.report.games import show_some_games
 from chesseval.report.overfitting import late_changes, read_late_changes
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, listed, say
+from chesseval.report.sentences import describe_bounds, left_out_of
 from chesseval.report.stalling import describe_stalled, stalled_variants
 from chesseval.report.summary import (
     ACCURACY,
+    RESULTS,
     against_baseline,
     main_results,
     run_tests,
     summarise,
 )
 from chesseval.report.verdicts import NOT_RUN, judge_claims, judge_tests
+from chesseval.stats.bounds import measured, open_ends
 from chesseval.stats.correlation import correlations
 from chesseval.stats.power import detectable_gain, seeds_needed
 from chesseval.stats.variants import seed_spread
@@ -58,7 +61,7 @@ class Conclusion:
             self.networks.loc[by_chapter[metric].idxmax()].assign(best_as=role)
             for metric, role in ((ACCURACY, "classifier"), ("elo", "player"))
         ).sort_values("chapter", kind="stable")
-        table = best[["chapter", "best_as", "variant", "seed", ACCURACY, *_RATING]]
+        table = best[["chapter", "best_as", "variant", "seed", ACCURACY, *RESULTS, *_RATING]]
         self.page.table(table, "best", caption="The best single networks of each chapter.")
         caption = "The dissertation's (Table 6.1)"
         self.page.table(printed.best_networks(), "printed_best", caption=caption, folded=True)
@@ -120,14 +123,16 @@ class Conclusion:
         say(_tally(self.claims, "main claims"))
         if text := describe_stalled(self.networks):
             say(text)
+        if text := describe_bounds(self.networks):
+            say(text)
 
     def show_power(self) -> None:
         scale, alpha = self.study.scale, self.study.params.analysis.alpha
         spread = seed_spread(self.networks.drop(columns="elo_se"))
         if pd.isna(spread):
-            say("This run cannot tell: it takes two seeds of a variant to see how seeds differ.")
+            say("This run cannot tell: it takes two rated seeds of a variant to see a spread.")
             return
-        game_noise = (self.networks["elo_se"] ** 2).mean() ** 0.5
+        game_noise = (measured(self.networks)["elo_se"] ** 2).mean() ** 0.5
         spread = max(spread, game_noise)  # Seeds may agree by luck.
         gain = detectable_gain(seeds=scale.seeds, seed_sd=spread, alpha=alpha)
         needed = [seeds_needed(each, seed_sd=spread, alpha=alpha) for each in _GAINS]
@@ -147,7 +152,7 @@ class Conclusion:
         say(read_late_changes(table))
 
     def show_every_seed(self, chapter: int) -> None:
-        rows = self.results.table[self.results.table["chapter"] == chapter]
+        rows = open_ends(self.results.table[self.results.table["chapter"] == chapter])
         if rows.empty:
             say("*This run has none.*")
         columns = ["variant", "seed", "nodes", ACCURACY, "validation_log_loss", "wins", "draws"]
@@ -166,7 +171,7 @@ class Conclusion:
         """The results in a few lines of Markdown."""
         lines = [self.describe_best(), self._describe_material(), self.describe_correlation()]
         lines += [_tally(self.tests, "tests"), _tally(self.claims, "main claims")]
-        lines.append(describe_stalled(self.networks))
+        lines += [describe_stalled(self.networks), describe_bounds(self.networks)]
         return "\n".join(f"- {line}" for line in lines if line)
 
     def describe_best(self) -> str:
@@ -175,7 +180,8 @@ class Conclusion:
     def describe_correlation(self) -> str:
         row = self.correlations.set_index("metric").loc[ACCURACY]
         if pd.isna(row["r_low"]):
-            return "This run has too few variants to tell whether accuracy goes with Elo."
+            text = "This run has too few variants to tell whether accuracy goes with Elo."
+            return text + left_out_of(row)
         if row["r_low"] > 0:
             answer = "Better classifiers do tend to play better"
         elif row["r_high"] < 0:
@@ -185,7 +191,7 @@ class Conclusion:
         return (
             f"**{answer}**: over {row['networks']} networks of {row['variants']} variants, "
             "accuracy and Elo correlate with "
-            f"r = {with_interval(row, 'r', lambda r: number(r, 2))}. "
+            f"r = {with_interval(row, 'r', lambda r: number(r, 2))}.{left_out_of(row)} "
             f"The dissertation prints {row['printed_r']}."
         )
 

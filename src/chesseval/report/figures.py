@@ -12,7 +12,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 from matplotlib.transforms import ScaledTranslation
 
+from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
 from chesseval.report.summary import ACCURACY
+from chesseval.stats.bounds import is_bound, open_ends
 
 WIDTH = 9.0  # inches
 _BLUE, _, _, _RED = sns.color_palette("colorblind", 4)
@@ -75,15 +77,19 @@ def forest(tests: pd.DataFrame, seeds: pd.DataFrame, summary: pd.DataFrame) -> F
     """Each variant's Elo less the baseline's."""
     tests = tests.sort_values("difference", ascending=False)
     figure = Figure(figsize=(WIDTH * 0.8, 1.4 + 0.26 * len(tests)))
-    axes, ratings = figure.subplots(), summary.set_index("variant")[["elo", "printed_elo"]]
+    axes, ratings = figure.subplots(), summary.set_index("variant")
     base = ratings.loc[tests["second"].iloc[0]]
     gains = tests.rename(columns=lambda column: column.replace("difference", "elo"))
     gains["variant"] = gains["first"]
     theirs = ratings["printed_elo"] - base["printed_elo"]
     gains["printed_elo"] = gains["variant"].map(theirs)
-    seeds = seeds[seeds["variant"].isin(gains["variant"])]
+    # A seed's gain over a mere bound is not known.
+    seeds = seeds[seeds["variant"].isin(gains["variant"]) & ~is_bound(ratings)[base.name]]
+    seeds = seeds.assign(
+        **{end: seeds[end] - base["elo"] for end in ("elo", "elo_low", "elo_high")}
+    )
     places = pd.Series(range(len(gains)), index=gains["variant"])
-    _estimates(axes, seeds.assign(elo=seeds["elo"] - base["elo"]), gains, "elo", places, rows=True)
+    _estimates(axes, seeds, gains, "elo", places, rows=True)
     axes.axvline(0, color="0.3", linewidth=0.8)
     axes.set_yticks(places.to_numpy(), places.index)
     axes.set(ylim=(len(gains) - 0.4, -0.6), xlabel="Elo gained over the baseline")
@@ -96,8 +102,7 @@ def metrics_against_elo(seeds: pd.DataFrame, theirs: pd.DataFrame, own: Iterable
     figure = Figure(figsize=(WIDTH, 3.9))
     accuracy, loss, *_ = panels = figure.subplots(1, len(metrics), sharey=True)
     for axes, metric in zip(panels, metrics, strict=True):
-        axes.vlines(seeds[metric], seeds["elo_low"], seeds["elo_high"], color=_BLUE, alpha=0.15)
-        axes.plot(seeds[metric], seeds["elo"], linestyle="", **_SEED | {"alpha": 0.8})
+        draw_networks(axes, seeds, metric)
         axes.set_xlabel(metric)
     accuracy.plot(theirs[ACCURACY], theirs["elo"], linestyle="", **_PRINTED | {"markersize": 4})
     accuracy.set(xlabel=_LABELS[ACCURACY], ylabel=_LABELS["elo"])
@@ -109,11 +114,16 @@ def metrics_against_elo(seeds: pd.DataFrame, theirs: pd.DataFrame, own: Iterable
     return figure
 
 
+def draw_networks(axes: Axes, networks: pd.DataFrame, across: str) -> None:
+    """Each network's rating, with its interval, against another of its columns."""
+    ratings, faint = ends_of(open_ends(networks), "elo"), {"color": _BLUE, "alpha": 0.15}
+    draw_estimates(axes, networks[across], ratings, _SEED | {"alpha": 0.8}, rows=False, bar=faint)
+
+
 def rating_ladder(ratings: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(WIDTH * 0.8, 1 + 0.33 * len(ratings)))
     axes, places = figure.subplots(), range(len(ratings))
-    axes.hlines(places, ratings["elo_low"], ratings["elo_high"], color="0.1", linewidth=1)
-    axes.plot(ratings["elo"], places, linestyle="", **_MEAN)
+    draw_estimates(axes, places, ends_of(open_ends(ratings), "elo"), _MEAN, rows=True, bar=BAR)
     axes.set_yticks(places, ratings["player"])
     axes.set(ylim=(len(ratings) - 0.4, -0.6), xlabel=_LABELS["elo"])
     return figure
@@ -128,19 +138,16 @@ def _estimates(
     *,
     rows: bool,
 ) -> None:
-    def draw(table: pd.DataFrame, column: str, style: dict[str, Any]) -> None:
-        at, values = table["variant"].map(places), table[column].astype(float)
-        axes.plot(*((values, at) if rows else (at, values)), linestyle="", **style)
+    def draw(table: pd.DataFrame, column: str, style: dict[str, Any], **how: Any) -> np.ndarray:
+        at = table["variant"].map(places)
+        return draw_estimates(axes, at, ends_of(table, column), style, rows=rows, **how)
 
-    low, high = (summary[f"{metric}_{end}"].astype(float) for end in ("low", "high"))
-    bars = axes.hlines if rows else axes.vlines
-    bars(summary["variant"].map(places), low, high, color="0.1", linewidth=1)
-    right, up = (0, -0.08) if rows else (0.08, 0)
+    right, up = (0, -0.08) if rows else (0.08, 0)  # in inches, clear of the mean
     aside = ScaledTranslation(right, up, axes.figure.dpi_scale_trans)
-    draw(seeds, metric, _SEED)
-    axes.lines[-1].set_transform(axes.transData + aside)  # in inches, clear of the mean
-    draw(summary, metric, _MEAN)
-    draw(summary, f"printed_{metric}", _PRINTED)
+    dots = draw(open_ends(seeds), metric, _SEED, transform=axes.transData + aside)
+    axes.update_datalim(np.c_[dots, dots][np.isfinite(dots)], updatex=rows, updatey=not rows)
+    means = draw(summary, metric, _MEAN, bar=BAR)
+    theirs = draw(summary, f"printed_{metric}", _PRINTED)
 
     axis = axes.xaxis if rows else axes.yaxis
     axis.set_label_text(_LABELS[metric])
@@ -148,7 +155,9 @@ def _estimates(
     if metric == ACCURACY:
         axis.set_major_formatter(PercentFormatter(1))
     # Two seeds give intervals that would squash everything else, so those run off the edge.
-    points = pd.concat([seeds[metric], summary[f"printed_{metric}"]]).astype(float)
+    bounds = is_bound(summary, metric).to_numpy()
+    _, low, high = ends_of(summary[~bounds], metric).to_numpy().T
+    points = pd.Series([*dots, *means[bounds], *theirs])
     if len(seeds) > len(summary) and (reach := np.ptp(points.dropna())) > 0:
         start = max(np.nanmin([*low, points.min()]), points.min() - reach / 2)
         end = min(np.nanmax([*high, points.max()]), points.max() + reach / 2)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from chesseval.report.pages.board import stepping_board
 from chesseval.report.pages.page import Page, counted, listed, say
+from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import elo_difference
 from chesseval.study.results import count_results, points_of
 
@@ -19,7 +20,7 @@ def scores(games: pd.DataFrame) -> pd.DataFrame:
         counts = count_results(points).values()
         rows.append((player, rung, *counts, *elo_difference(points, some["pair"])))
     columns = ["wins", "draws", "losses", "difference", "difference_low", "difference_high"]
-    return pd.DataFrame(rows, columns=["player", "opponent", *columns])
+    return open_ends(pd.DataFrame(rows, columns=["player", "opponent", *columns]), "difference")
 
 
 def show_endings(page: Page, games: pd.DataFrame) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 from chesseval.report import printed
 from chesseval.report.pages.formats import number, with_interval
 from chesseval.report.pages.page import counted, listed
+from chesseval.stats.bounds import is_bound, open_ends
 
 _MOST_NAMED = 6
 
@@ -16,27 +17,63 @@ def read_tests(tests: pd.DataFrame, alpha: float) -> str:
     """A difference counts as found if its p-value, corrected for its family, is below `alpha`."""
     if tests.empty:
         return "There is no test here: this run lacks the baseline, or a variant to set against it."
-    if tests["p"].isna().all():
+    if tests[["p", "accuracy_p_bh"]].isna().all(axis=None):
         return f"**The sample is too small to tell** these variants apart: {tests['note'].iloc[0]}."
-    return f"{_playing(tests, alpha)} {_printed(tests)}\n\n{_classifying(tests, alpha)}"
+    playing = filter(None, [_playing(tests, alpha), read_untested(tests), _printed(tests)])
+    return f"{' '.join(playing)}\n\n{_classifying(tests, alpha)}"
+
+
+def read_untested(tests: pd.DataFrame) -> str:
+    """Empty unless bounds have kept some test from being made."""
+    untested = int((is_bound(tests, "difference") & tests["p"].isna()).sum())
+    if not untested:
+        return ""
+    return f"Clean sweeps leave {counted(untested, 'difference')} in Elo without a test."
+
+
+def describe_bounds(networks: pd.DataFrame) -> str:
+    """Empty unless the rating of some network is a bound."""
+    bounds = networks[is_bound(open_ends(networks))]
+    if bounds.empty:
+        return ""
+    totals = bounds.groupby("variant", sort=False)[["wins", "draws", "losses"]].sum()
+    named = [
+        f"`{name}` (+{won} ={drawn} −{lost})" for name, won, drawn, lost in totals.itertuples()
+    ]
+    if len(named) > _MOST_NAMED:
+        named[_MOST_NAMED:] = [f"{len(named) - _MOST_NAMED} more"]
+    return (
+        f"**The games give at best a bound for {counted(len(bounds), 'rating')}** "
+        f"of {listed(named)}. After a clean sweep, in its own games or between the opponents that "
+        "tie it to the scale, a network may be any amount weaker or stronger. A bound can show a "
+        "difference in one direction only, and enters no correlation."
+    )
+
+
+def left_out_of(correlation: Any) -> str:
+    """What to add to a sentence about this row of `correlations`."""
+    if not correlation["bounds"]:
+        return ""
+    networks = counted(correlation["bounds"], "network")
+    return f" That leaves out {networks} with only a bound for a rating."
 
 
 def _playing(tests: pd.DataFrame, alpha: float) -> str:
     tests = tests.dropna(subset="p")
+    if tests.empty:
+        return ""
     found = tests[tests["p_bh"] < alpha].sort_values("p")
     rest = tests.drop(found.index)
-    margin = number((rest["difference_high"] - rest["difference"]).median())
+    margins = (rest["difference_high"] - rest["difference"])[~is_bound(rest, "difference")]
+    margin = number(margins.median())
     if found.empty:
-        return (
-            "**In games, the sample is too small to tell these variants apart.** A difference is "
-            f"typically known only to ±{margin} Elo, so a smaller one may well exist."
-        )
+        text = "**In games, the sample is too small to tell these variants apart.**"
+        known = f"A difference is typically known only to ±{margin} Elo"
+        return text if margins.empty else f"{text} {known}, so a smaller one may well exist."
     text = f"**In games**, {_name_some(found, 'difference', 'plays better', 'Elo')}."
     if not rest.empty:
-        text += (
-            f" That leaves {counted(len(rest), 'comparison')} open, with a typical margin of "
-            f"±{margin} Elo."
-        )
+        typical = "" if margins.empty else f", with a typical margin of ±{margin} Elo"
+        text += f" That leaves {counted(len(rest), 'comparison')} open{typical}."
     return text
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from chesseval.report import printed
+from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import Z_95
 from chesseval.stats.variants import compare_variants, variant_means
 from chesseval.study.columns import METRICS
@@ -14,6 +15,7 @@ from chesseval.study.study import Study
 from chesseval.study.variants import BASELINE, Variant
 
 ACCURACY = "validation_accuracy"
+RESULTS = ["wins", "draws", "losses"]
 Pair = tuple[str, str]
 
 _INTERVALS = [f"{ACCURACY}_low", f"{ACCURACY}_high", "elo_low", "elo_high"]
@@ -35,7 +37,7 @@ def printed_pairs() -> list[Pair]:
 
 def main_results(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     """The networks trained in this run, at the profile's node limit."""
-    return table[(table["kind"] == "network") & (table["nodes"] == study.scale.nodes)]
+    return open_ends(table[(table["kind"] == "network") & (table["nodes"] == study.scale.nodes)])
 
 
 def summarise(study: Study, table: pd.DataFrame) -> pd.DataFrame:
@@ -43,11 +45,13 @@ def summarise(study: Study, table: pd.DataFrame) -> pd.DataFrame:
 
     The interval of an accuracy covers the spread of the seeds and the choice of validation games.
     That of a rating covers the spread of the seeds, or with one seed its games and the ladder.
+    Wins, draws and losses are totals.
     """
-    by_variant = table.groupby(["variant", "nodes"], sort=False, dropna=False)
+    by_variant = open_ends(table).groupby(["variant", "nodes"], sort=False, dropna=False)
     means = [*METRICS, *study.params.scoring.metrics]
     summary = by_variant[["parameters", "train_positions", *means, "elo"]].mean().astype(float)
     summary["seeds"] = by_variant.size()
+    summary[RESULTS] = by_variant[RESULTS].sum(min_count=1)
     intervals = [_intervals(seeds) for _, seeds in by_variant]
     summary[_INTERVALS] = np.reshape(intervals, (len(summary), len(_INTERVALS)))
     return _with_printed(study, summary.reset_index())

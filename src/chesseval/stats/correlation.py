@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from chesseval.errors import ChessevalError
+from chesseval.stats.bounds import measured
 from chesseval.stats.elo import Floats
 
 _COLUMNS = [
@@ -26,13 +27,16 @@ def correlations(results: pd.DataFrame, metrics: Iterable[str]) -> pd.DataFrame:
     Seeds of one variant are not independent, so the 95% interval (`r_low`, `r_high`) resamples
     whole variants: it is the jackknife's, on Fisher's z. `reliability` is the share of the ratings'
     variance that is not game noise (`elo_se`), and `r_corrected` is what r would be without that
-    noise. What cannot be told is NaN, and `note` says why.
+    noise. Networks whose rating is only a bound are left out, and counted in `bounds`. What cannot
+    be told is NaN, and `note` says why.
     """
     metrics = list(metrics)
     if missing := [column for column in ("variant", "elo", *metrics) if column not in results]:
         raise ChessevalError(f"The results have no column {missing[0]!r}.")
-    rows = [{"metric": metric, **_correlate(results, metric)} for metric in metrics]
-    return pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COLUMNS[3:-1], float))
+    kept = measured(results)
+    rows = [{"metric": metric, **_correlate(kept, metric)} for metric in metrics]
+    table = pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COLUMNS[3:-1], float))
+    return table.assign(bounds=len(results) - len(kept))
 
 
 def _correlate(results: pd.DataFrame, metric: str) -> dict[str, Any]:

@@ -4,6 +4,9 @@
 the metric is measured with noise, its standard error (`elo_se`). The spread between a variant's
 networks holds both seed and game noise. A few seeds can agree by chance, so no interval is
 narrower, and no p-value smaller, than game noise alone would make it.
+
+A rating that is only a bound (see `bounds`) is never taken for a measurement. Its mean and its
+differences have an infinite end, and the other end comes from putting the bound in its place.
 """
 
 import math
@@ -18,6 +21,7 @@ from scipy.optimize import brentq
 from statsmodels.stats.multitest import multipletests
 
 from chesseval.errors import ChessevalError
+from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import Z_95, Estimate
 
 _MEAN_COLUMNS = ["variant", "seeds", "{}", "{}_low", "{}_high", "note"]
@@ -29,6 +33,8 @@ _TEST_COLUMNS = [
 _ONE_SEED = "one seed cannot show how much seeds differ"
 _NO_SPREAD = "the seeds are identical and their noise is unknown"
 _FLOOR = "the seeds agree more closely than their games can tell, so game noise sets the interval"
+_BOUND = "a clean sweep bounds it on one side only"
+_NO_BOUND = "clean sweeps leave it without a bound on either side"
 # Beyond this t, the interval of the effect size has the shape of its limit.
 _LARGEST_T = 200.0
 
@@ -38,6 +44,10 @@ class _Sample(NamedTuple):
     mean: float
     variance: float
     game_variance: float
+    # The mean with each bound in place of its rating; the variances are of the same values.
+    limit: float
+    has_floor: bool
+    has_ceiling: bool
 
 
 @dataclass(frozen=True)
@@ -78,12 +88,8 @@ def variant_means(results: pd.DataFrame, metric: str = "elo") -> pd.DataFrame:
     """
     rows = []
     for variant, sample in _samples(results, metric).items():
-        margin, note = math.nan, _obstacle(sample)
-        if not note:
-            error = _Error.of(sample)
-            margin, note = error.margin, error.note
-        mean = sample.mean
-        rows.append((variant, sample.seeds, mean, mean - margin, mean + margin, note))
+        low, high, note = _interval(sample.limit, sample.has_floor, sample.has_ceiling, sample)
+        rows.append((variant, sample.seeds, sample.mean, low, high, note))
     return pd.DataFrame(rows, columns=[column.format(metric) for column in _MEAN_COLUMNS])
 
 
@@ -96,6 +102,9 @@ def compare_variants(
     `p` are Welch's; `p_holm` and `p_bh` (Benjamini-Hochberg) correct `p` for the family.
     `p_dissertation` reads the same t with one degree of freedom fewer than there are seeds. What
     cannot be told is NaN, and `note` says why.
+
+    A difference that is bounded on one side can be shown only in that direction: `p` is that of the
+    bound, or 1 if it lies on the wrong side of zero. It has no effect size and no `t`.
     """
     samples = _samples(results, metric)
     rows = [{"first": a, "second": b, **_compare(samples, a, b)} for a, b in pairs]
@@ -112,9 +121,13 @@ def compare_variants(
 def seed_spread(results: pd.DataFrame, metric: str = "elo") -> float:
     """The standard deviation between a variant's seeds, pooled, less any stated game noise.
 
-    NaN unless some variant has two seeds.
+    Variants with a bound among their ratings are left out. NaN unless another has two seeds.
     """
-    samples = [sample for sample in _samples(results, metric).values() if sample.seeds > 1]
+    samples = [
+        sample
+        for sample in _samples(results, metric).values()
+        if sample.seeds > 1 and sample.has_floor and sample.has_ceiling
+    ]
     if not samples:
         return math.nan
     seen, from_games = _pooled_variances(*samples)
@@ -124,19 +137,25 @@ def seed_spread(results: pd.DataFrame, metric: str = "elo") -> float:
 def _samples(results: pd.DataFrame, metric: str) -> dict[str, _Sample]:
     if missing := [column for column in ("variant", metric) if column not in results]:
         raise ChessevalError(f"The results have no column {missing[0]!r}.")
-    results = results.dropna(subset=metric)
+    results = open_ends(results).dropna(subset=metric)
     if "seed" in results and (twice := results.duplicated(["variant", "seed"])).any():
         raise ChessevalError(
             f"A seed of {results['variant'][twice].iloc[0]} has more than one row, and would "
             "count as more than one network. Select one node limit."
         )
-    samples = {}
-    for variant, rows in results.groupby("variant", sort=False):
-        values = rows[metric].astype(float)
-        noise = (rows[f"{metric}_se"].fillna(0) ** 2).mean() if f"{metric}_se" in rows else 0.0
-        variance = values.var() if values.nunique() > 1 else 0.0
-        samples[variant] = _Sample(len(values), values.mean(), variance, noise)
-    return samples
+    return {name: _sample(rows, metric) for name, rows in results.groupby("variant", sort=False)}
+
+
+def _sample(rows: pd.DataFrame, metric: str) -> _Sample:
+    columns = [f"{metric}{end}" for end in ("", "_low", "_high", "_se")]
+    values, low, high, error = rows.reindex(columns=columns).astype(float).to_numpy().T
+    no_floor, no_ceiling = np.isinf(low), np.isinf(high)
+    limits = np.select([no_floor == no_ceiling, no_floor], [values, high], low)
+    # A bound has allowed for the luck of its games already.
+    noise = np.mean(np.where(no_floor | no_ceiling, 0, np.nan_to_num(error)) ** 2)
+    variance = limits.var(ddof=1) if np.ptp(limits) else 0.0
+    ends = not no_floor.any(), not no_ceiling.any()
+    return _Sample(len(rows), values.mean(), variance, noise, limits.mean(), *ends)
 
 
 def _obstacle(*samples: _Sample) -> str:
@@ -145,27 +164,47 @@ def _obstacle(*samples: _Sample) -> str:
     return "" if any(sample.variance or sample.game_variance for sample in samples) else _NO_SPREAD
 
 
+def _interval(
+    limit: float, has_floor: bool, has_ceiling: bool, *samples: _Sample
+) -> tuple[float, float, str]:
+    """The ends for a mean or a difference of these samples, and the note that goes with them."""
+    if not (has_floor or has_ceiling):
+        return -math.inf, math.inf, _NO_BOUND
+    margin, note = math.nan, _obstacle(*samples)
+    if not note:
+        error = _Error.of(*samples)
+        margin, note = error.margin, error.note
+    if has_floor and has_ceiling:
+        return limit - margin, limit + margin, note
+    if note != _ONE_SEED:  # Seeds that are swept alike have the same bound, which then stands.
+        margin, note = np.nan_to_num(margin), _BOUND
+    return (limit - margin, math.inf, note) if has_floor else (-math.inf, limit + margin, note)
+
+
 def _compare(samples: dict[str, _Sample], first: str, second: str) -> dict[str, Any]:
     if absent := [name for name in (first, second) if name not in samples]:
         return {"note": f"no results for {' or '.join(absent)}"}
     a, b = samples[first], samples[second]
-    difference = a.mean - b.mean
-    if note := _obstacle(a, b):
-        return {"difference": difference, "note": note}
-    error, effect = _Error.of(a, b), _effect_size(a, b)
-    t = difference / error.seen if error.seen else math.nan
-    return {
-        "difference": difference,
-        "difference_low": difference - error.margin,
-        "difference_high": difference + error.margin,
+    gap = a.limit - b.limit
+    has_floor, has_ceiling = a.has_floor and b.has_ceiling, a.has_ceiling and b.has_floor
+    low, high, note = _interval(gap, has_floor, has_ceiling, a, b)
+    row = {"difference": a.mean - b.mean, "difference_low": low, "difference_high": high}
+    if note == _NO_BOUND or _obstacle(a, b):
+        return row | {"note": note}
+    error = _Error.of(a, b)
+    if note == _BOUND:
+        return row | {"p": error.p_value(gap) if (gap > 0) == has_floor else 1.0, "note": note}
+    effect = _effect_size(a, b)
+    t = gap / error.seen if error.seen else math.nan
+    return row | {
         "effect_size": effect.value,
         "effect_size_low": effect.low,
         "effect_size_high": effect.high,
         "t": t,
         "df": error.df,
         "p_dissertation": 2 * stats.t.sf(abs(t), min(a.seeds, b.seeds) - 1),
-        "p": error.p_value(difference),
-        "note": error.note,
+        "p": error.p_value(gap),
+        "note": note,
     }
 
 

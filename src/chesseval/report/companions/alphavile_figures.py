@@ -16,6 +16,7 @@ from chesseval.companions.alphavile.endgames import ENDGAMES
 from chesseval.companions.alphavile.planes import NAMES, VERSIONS
 from chesseval.report.companions.alphavile_findings import METRICS
 from chesseval.report.figures import WIDTH
+from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
 
 _BLUE, _ORANGE, _, _RED = sns.color_palette("colorblind", 4)
 _SEED: dict[str, Any] = {"marker": "o", "markersize": 4, "color": _BLUE, "alpha": 0.45}
@@ -45,9 +46,9 @@ def gains(by_seed: pd.DataFrame, found: pd.DataFrame) -> Figure:
         rows = found.xs(metric, level="metric")
         places = pd.Series(range(len(rows)), rows.index)
         axes.axvline(0, color="0.3", linewidth=0.8)
-        axes.hlines(places, rows["difference_low"], rows["difference_high"], "0.1", linewidth=1)
-        _dots(axes, by_seed[metric], by_seed["comparison"].map(places) + 0.18, _SEED)
-        _dots(axes, rows["difference"], places, _MEAN)
+        beside = by_seed["comparison"].map(places) + 0.18
+        draw_estimates(axes, beside, ends_of(by_seed, metric), _SEED, rows=True)
+        draw_estimates(axes, places, ends_of(rows, "difference"), _MEAN, rows=True, bar=BAR)
         _dots(axes, rows["published"], places, _PUBLISHED)
         axes.set_xlabel(f"Difference in {METRICS[metric].label}")
         axes.locator_params("x", nbins=5)

@@ -8,6 +8,7 @@ import pandas as pd
 from statsmodels.stats.weightstats import CompareMeans
 
 from chesseval.report.pages.formats import number, with_interval
+from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import Z_95, elo_difference
 from chesseval.stats.variants import variant_means
 
@@ -65,9 +66,10 @@ def seed_differences(models: pd.DataFrame, matches: pd.DataFrame) -> pd.DataFram
         rows.append(
             dict(zip(keys, key, strict=True))
             | dict(measured.loc[(first, seed)] - measured.loc[(second, seed)])
-            | {"elo": elo.value, "elo_se": (elo.high - elo.low) / (2 * Z_95)}
+            | {"elo": elo.value, "elo_low": elo.low, "elo_high": elo.high}
+            | {"elo_se": (elo.high - elo.low) / (2 * Z_95)}
         )
-    return pd.DataFrame(rows)
+    return open_ends(pd.DataFrame(rows))
 
 
 def differences(models: pd.DataFrame, by_seed: pd.DataFrame) -> pd.DataFrame:
@@ -125,7 +127,7 @@ def read_comparison(found: pd.DataFrame) -> str:
             how = "better" if sign > 0 else "worse"
             sentences.append(f"**`{first}` {doing} {how}** than `{second}`: {gap}.")
         else:
-            undecided.append(f"which {doing} better, at {gap}")
+            undecided.append(f"which {doing} better, with a gap of {gap}")
     if undecided:
         sentences.append(f"The sample is too small to tell {'; or '.join(undecided)}.")
     return " ".join(sentences)

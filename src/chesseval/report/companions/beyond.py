@@ -10,11 +10,13 @@ from chesseval.companions.beyond.settings import CHAMPION, START
 from chesseval.report.companions import beyond_figures as figures
 from chesseval.report.companions import beyond_findings as findings
 from chesseval.report.pages.page import Page, counted, say
+from chesseval.report.summary import RESULTS
+from chesseval.stats.bounds import open_ends
 from chesseval.stats.correlation import correlations
 from chesseval.study.companions import champion
 from chesseval.study.companions.beyond import NAME, run
 from chesseval.study.companions.recipes import ALPHA_BETA, MCTS, Records
-from chesseval.study.companions.standings import mean_ratings
+from chesseval.study.companions.standings import mean_ratings, total_results
 
 
 class BeyondChapter:
@@ -85,7 +87,7 @@ class BeyondChapter:
         for limit, seeds in conditions.items():
             seeds = seeds[seeds["variant"].isin([cheap, costly])]
             nodes = seeds.groupby("variant")["nodes"].mean().round()
-            tables[limit] = mean_ratings(seeds).assign(nodes=nodes)
+            tables[limit] = total_results(seeds).join(mean_ratings(seeds)).assign(nodes=nodes)
             gap = findings.gap_between(seeds, "variant", cheap, costly)
             sentences.append(f"At {limit}, {findings.read_gap(gap, f'`{cheap}`', f'`{costly}`')}")
         caption = "Equal nodes, and equal time a move on the machine that ran this."
@@ -94,7 +96,8 @@ class BeyondChapter:
 
     def show_search(self) -> None:
         seeds = findings.experiment(self.records, "search")
-        means = mean_ratings(seeds.assign(variant=seeds["search"])).rename_axis("search")
+        searches = seeds.assign(variant=seeds["search"])
+        means = total_results(searches).join(mean_ratings(searches)).rename_axis("search")
         name = seeds["variant"].iloc[0]
         self.page.table(means, "search", caption=f"Each search with {name}, at equal nodes.")
         gap = findings.gap_between(seeds, "search", MCTS, ALPHA_BETA)
@@ -110,13 +113,13 @@ class BeyondChapter:
         say(findings.read_overfitting(self.records.curves))
 
     def show_measures(self) -> None:
-        rated = findings.experiment(self.records, "variants")
-        columns = ["variant", "seed", "elo", "elo_low", "elo_high", "elo_se"]
+        rated = open_ends(findings.experiment(self.records, "variants"))
+        columns = ["variant", "seed", *RESULTS, "elo", "elo_low", "elo_high", "elo_se"]
         networks = self.records.networks.merge(rated[columns], on=["variant", "seed"])
         figure = figures.measures_against_elo(networks, findings.MEASURES)
         self.page.figure(figure, "measures", caption="A dot to a network, with its interval.")
         table = correlations(networks, findings.MEASURES)
-        shown = table.drop(columns=["networks", "variants", "reliability", "note"])
+        shown = table.drop(columns=["networks", "variants", "reliability", "note", "bounds"])
         self.page.table(shown, "correlations", caption="Each measure's correlation with Elo.")
         self._learn("Without games", findings.read_correlations(table))
         every = networks.drop(columns=["like", "changes", "elo_se"])

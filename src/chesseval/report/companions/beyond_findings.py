@@ -9,6 +9,7 @@ from chesseval.companions.beyond.settings import CHAMPION
 from chesseval.report.companions.estimates import written
 from chesseval.report.pages.formats import number, with_interval
 from chesseval.report.pages.page import listed
+from chesseval.report.sentences import left_out_of, read_untested
 from chesseval.stats.elo import Estimate
 from chesseval.stats.means import difference
 from chesseval.stats.variants import compare_variants
@@ -56,8 +57,10 @@ def steps(records: Records) -> pd.DataFrame:
 
 def read_steps(some: pd.DataFrame, alpha: float) -> str:
     tested = some.dropna(subset="p")
+    untested = read_untested(some)
     if tested.empty:
-        return "**The sample is too small to tell:** one seed cannot show how much seeds differ."
+        one_seed = "one seed cannot show how much seeds differ."
+        return untested or f"**The sample is too small to tell:** {one_seed}"
     found = tested[tested["p_bh"] < alpha].sort_values("difference", ascending=False)
     text = "".join(
         f"`{name}` is **{'stronger' if row['difference'] > 0 else 'weaker'}** than "
@@ -68,7 +71,7 @@ def read_steps(some: pd.DataFrame, alpha: float) -> str:
         text += (
             f"**The sample is too small to tell** whether {listed(rest, 'or')} changes anything."
         )
-    return text
+    return f"{text} {untested}" if untested else text
 
 
 def read_overfitting(curves: pd.DataFrame) -> str:
@@ -101,9 +104,9 @@ def read_gap(gap: Estimate, first: str, second: str) -> str:
 
 
 def read_correlations(table: pd.DataFrame) -> str:
-    known = table.dropna(subset="r_low")
+    known, left_out = table.dropna(subset="r_low"), left_out_of(table.iloc[0])
     if known.empty:
-        return f"**The sample is too small to tell:** {table['note'].iloc[0]}."
+        return f"**The sample is too small to tell:** {table['note'].iloc[0]}.{left_out}"
     # A loss goes with strength when it falls.
     falls = known["metric"] == "log_loss"
     closeness = known["r"].mask(falls, -known["r"])
@@ -113,7 +116,7 @@ def read_correlations(table: pd.DataFrame) -> str:
     text = (
         f"Here *{MEASURES[known.loc[best, 'metric']].lower()}* follows Elo most closely, with r = "
         f"{with_interval(known.loc[best], 'r', partial(number, digits=2))}."
-    ).replace("stockfish", "Stockfish")
+    ).replace("stockfish", "Stockfish") + left_out
     if (most.drop(best) >= least[best]).any():
         text += " Its interval overlaps another measure's, so the order is not settled."
     return text

@@ -14,6 +14,7 @@ from chesseval.report.figures import rating_ladder
 from chesseval.report.games import scores, show_endings, show_some_games
 from chesseval.report.pages.formats import percent, with_interval
 from chesseval.report.pages.page import Page, counted, say
+from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import expected_score
 from chesseval.study.companions.champion import FULL_STRENGTH, LADDER, PROTOCOL, Champion, run
 from chesseval.study.companions.recipes import settings_of
@@ -96,6 +97,7 @@ class ChampionPage:
 
 def trial_scores(trials: pd.DataFrame) -> pd.DataFrame:
     """With the share of the points, whose interval is that of the gap in Elo."""
+    trials = open_ends(open_ends(trials), "difference")
     shares = {
         f"share{end}": trials[f"difference{end}"].map(expected_score, na_action="ignore")
         for end in ("", "_low", "_high")

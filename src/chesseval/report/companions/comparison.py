@@ -13,6 +13,8 @@ from chesseval.report.companions import comparison_tables as tables
 from chesseval.report.companions.estimates import as_columns, negated, written
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, counted, listed, say
+from chesseval.report.sentences import left_out_of
+from chesseval.stats.bounds import open_ends
 from chesseval.stats.correlation import correlations
 from chesseval.stats.elo import Estimate
 from chesseval.stats.means import difference
@@ -51,7 +53,8 @@ class ComparisonChapter:
         self.page.table(table, "evaluators", caption=caption)
         figure = figures.strength_and_speed(self.nodes, self.time, self.speed)
         self.page.figure(figure, "evaluators", caption="Strength and speed.")
-        seeds = self.records.ratings.drop(columns="elo_se").rename(columns={"condition": "equal"})
+        seeds = open_ends(self.records.ratings).drop(columns="elo_se")
+        seeds = seeds.rename(columns={"condition": "equal"})
         self.page.table(seeds, "ratings", caption="Each seed's games.", folded=True)
 
     def show_puzzles(self) -> None:
@@ -125,12 +128,15 @@ class ComparisonChapter:
         solved = self.records.solved.groupby(["variant", "seed"], as_index=False)["solved"].sum()
         row = correlations(seeds.merge(solved, on=["variant", "seed"]), ["solved"]).iloc[0]
         if pd.isna(row["r_low"]):
-            return "Too few evaluators differ to tell whether puzzles predict games."
+            return "Too few evaluators differ to tell whether puzzles predict games." + left_out_of(
+                row
+            )
         text = (
             "Their correlation with the ratings at equal time is "
             f"{with_interval(row, 'r', lambda r: number(r, 2))}"
         )
-        return text + (", too unsure to tell its sign." if row.r_low <= 0 <= row.r_high else ".")
+        text += ", too unsure to tell its sign." if row.r_low <= 0 <= row.r_high else "."
+        return text + left_out_of(row)
 
     def _scale(self) -> str:
         setup, players = self.setup, self.records.players

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from chesseval.report.companions.estimates import ENDS, as_columns, written
+from chesseval.report.companions.estimates import ENDS, as_columns, seed_ratings, written
 from chesseval.stats.elo import Estimate, Floats
 from chesseval.stats.means import Mean, share_over_seeds
 from chesseval.study.companions.comparison import Records
@@ -19,13 +19,13 @@ class Measure:
     """Both are indexed by variant."""
 
     means: pd.DataFrame  # value, low, high
-    seeds: pd.Series
+    seeds: pd.Series | pd.DataFrame  # values, or the same three columns
 
 
 def elo(records: Records, condition: str) -> Measure:
     seeds = records.ratings[records.ratings["condition"] == condition]
     means = mean_ratings(seeds).set_axis(ENDS, axis="columns")
-    return Measure(means, seeds.set_index("variant")["elo"])
+    return Measure(means, seed_ratings(seeds))
 
 
 def seconds_in(times: str) -> Floats:

@@ -11,6 +11,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from chesseval.report.pages.formats import number, with_interval
+from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
+from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import Estimate
 
 BLUE, ORANGE, _, RED = sns.color_palette("colorblind", 4)
@@ -33,12 +35,17 @@ def as_columns(means: pd.DataFrame, name: str) -> pd.DataFrame:
     return means[ENDS].set_axis([name, f"{name}_low", f"{name}_high"], axis="columns")
 
 
-def draw_rows(axes: Axes, means: pd.DataFrame, seeds: pd.Series, label: str) -> None:
-    """A row to a variant. Both are indexed by it, and `means` has `value, low, high`."""
+def seed_ratings(seeds: pd.DataFrame) -> pd.DataFrame:
+    """`value, low, high` of each network, indexed by variant."""
+    return ends_of(open_ends(seeds).set_index("variant"), "elo")
+
+
+def draw_rows(axes: Axes, means: pd.DataFrame, seeds: pd.Series | pd.DataFrame, label: str) -> None:
+    """A row to a variant. Both are indexed by it, and a table has `value, low, high`."""
     places = pd.Series(range(len(means)), index=means.index)
-    axes.hlines(places, means["low"], means["high"], color="0.1", linewidth=1)
-    axes.plot(means["value"], places, **MEAN)
-    axes.plot(seeds, seeds.index.map(places) + 0.25, **SEED)
+    each = seeds.to_frame("value") if isinstance(seeds, pd.Series) else seeds
+    draw_estimates(axes, places, means, MEAN, rows=True, bar=BAR)
+    draw_estimates(axes, each.index.map(places) + 0.25, each, SEED, rows=True)
     axes.set_yticks(places, places.index)
     axes.set(ylim=(len(means) - 0.4, -0.6), xlabel=label)
     axes.xaxis.set_major_locator(MaxNLocator(5))

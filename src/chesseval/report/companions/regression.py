@@ -11,9 +11,10 @@ from chesseval.companions.regression.settings import CONTROLS, ORIGINAL
 from chesseval.report.companions import regression_figures as figures
 from chesseval.report.companions import regression_published as published
 from chesseval.report.companions import regression_sentences as sentences
-from chesseval.report.companions.estimates import ENDS, as_columns
+from chesseval.report.companions.estimates import ENDS, as_columns, seed_ratings
 from chesseval.report.pages.formats import number
 from chesseval.report.pages.page import Page, counted, say
+from chesseval.stats.bounds import open_ends
 from chesseval.study.companions.regression import NAME, Records, run
 from chesseval.study.companions.standings import mean_ratings
 
@@ -108,9 +109,9 @@ class RegressionChapter:
         say(sentences.blindness(self.records))
 
     def show_games(self) -> None:
-        seeds = self.records.ratings
+        seeds = open_ends(self.records.ratings)
         means = mean_ratings(seeds).set_axis(ENDS, axis="columns")
-        figure = figures.ratings(means, seeds.set_index("variant")["elo"])
+        figure = figures.ratings(means, seed_ratings(seeds))
         self.page.figure(figure, "ratings", caption="Each network under the same search.")
         table = seeds.drop(columns="elo_se").rename(columns={"variant": "player"})
         self.page.table(table, "ratings", caption="Each seed's games.", folded=True)

@@ -87,7 +87,7 @@ def errors_by_predictor(errors: pd.DataFrame, seeds: pd.DataFrame) -> Figure:
     return with_key(figure, published=True)
 
 
-def ratings(means: pd.DataFrame, seeds: pd.Series) -> Figure:
+def ratings(means: pd.DataFrame, seeds: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(WIDTH * 0.8, 1.3 + 0.33 * len(means)))
     draw_rows(figure.subplots(), means, seeds, "Elo on the study's scale")
     return with_key(figure)

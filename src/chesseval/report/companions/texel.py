@@ -13,6 +13,7 @@ from chesseval.companions.texel.settings import TAPERED, crelu_name
 from chesseval.report.companions import texel_figures as figures
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, counted, listed, say
+from chesseval.stats.bounds import is_bound, open_ends
 from chesseval.stats.variants import compare_variants, variant_means
 from chesseval.study.companions.texel import Records, run
 
@@ -67,7 +68,7 @@ class TexelChapter:
         kept = records.tunings[records.tunings["kept"]]
         tapered = kept[kept["variant"] == TAPERED].set_index("seed")["error"]
         gains = (kept["seed"].map(tapered) - kept["error"]).where(kept["variant"] != TAPERED)
-        self.seeds = kept.assign(gain=gains).merge(records.matches, how="left")
+        self.seeds = kept.assign(gain=gains).merge(open_ends(records.matches), how="left")
         self.means = records.errors.merge(variant_means(records.matches), how="left")
         self.main = self.means.set_index("variant").loc[self.network]
         display(HTML(f'<aside class="scale">{self._describe_scale()}</aside>'))
@@ -170,7 +171,7 @@ class TexelChapter:
         table = networks[["variant", "elo", "elo_low", "elo_high"]].join(totals, on="variant")
         caption = "Elo over the tapered model, and the games of all seeds."
         self.page.table(table, "matches", caption=caption)
-        table = matches.drop(columns="elo_se")
+        table = open_ends(matches).drop(columns="elo_se")
         self.page.table(table, "matches_by_seed", caption="Each seed's match", folded=True)
         text = (
             f"Against the tapered model, `{self.network}` scores "
@@ -183,8 +184,10 @@ class TexelChapter:
         say(text)
 
     def show_ratings(self) -> None:
-        ratings = self.records.ratings
-        each = ratings.groupby("variant")["elo"].agg(lambda elos: ", ".join(map(number, elos)))
+        ratings = open_ends(self.records.ratings)
+        bounds = ratings.apply(with_interval, axis=1, column="elo")
+        written = ratings["elo"].map(number).mask(is_bound(ratings), bounds)
+        each = written.groupby(ratings["variant"]).agg(", ".join)
         table = variant_means(ratings).drop(columns=["seeds", "note"])
         caption = "Elo on the ladder. The intervals leave out the error of the scale itself."
         self.page.table(table.join(each.rename("seeds"), on="variant"), "ratings", caption=caption)

@@ -15,6 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from chesseval.companions.texel.layout import PIECE_NAMES
 from chesseval.companions.texel.settings import TAPERED
 from chesseval.report.figures import WIDTH
+from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
 
 RESULTS = {1: "1–0", 0.5: "½–½", 0: "0–1"}
 
@@ -72,12 +73,12 @@ def elo_against_gain(seeds: pd.DataFrame, means: pd.DataFrame) -> Figure:
     axes = figure.subplots()
     axes.axhline(0, color="0.3", linewidth=0.8)
     axes.axvline(0, color="0.3", linewidth=0.8)
-    axes.vlines(means["gain"], means["elo_low"], means["elo_high"], "0.1", linewidth=1)
     palette = sns.color_palette("colorblind", len(means))
-    for row, colour in zip(means.itertuples(), palette, strict=True):
-        own, style = seeds[seeds["variant"] == row.variant], _NO_LINE | {"color": colour}
-        axes.plot(own["gain"], own["elo"], **_SEED | style)
-        axes.plot(row.gain, row.elo, label=row.variant, **_MEAN | style)
+    for (name, mean), colour in zip(means.groupby("variant", sort=False), palette, strict=True):
+        own, style = seeds[seeds["variant"] == name], {"color": colour}
+        draw_estimates(axes, own["gain"], ends_of(own, "elo"), _SEED | style, rows=False)
+        style = _MEAN | style | {"label": name}
+        draw_estimates(axes, mean["gain"], ends_of(mean, "elo"), style, rows=False, bar=BAR)
     axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     axes.set(xlabel="Tapered model's error less this one's", ylabel="Elo over the tapered model")
     return _with_key(figure, {})

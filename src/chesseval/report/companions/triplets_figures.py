@@ -15,6 +15,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from chesseval.report.figures import WIDTH
+from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
+from chesseval.stats.bounds import open_ends
 
 _BLUE, _ORANGE, _GREEN = sns.color_palette("colorblind", 3).as_hex()
 _SEED: dict[str, Any] = {"marker": "o", "markersize": 4, "color": _BLUE, "alpha": 0.5}
@@ -59,7 +61,7 @@ def first_choices(shares: pd.DataFrame, means: pd.DataFrame) -> Figure:
 def ratings(seeds: pd.DataFrame, means: pd.DataFrame) -> Figure:
     figure = _rows_figure(len(means))
     axes = figure.subplots()
-    _estimates(axes, seeds, means, "elo")
+    _estimates(axes, open_ends(seeds), means, "elo")
     axes.set_xlabel("Elo on the study's scale")
     return figure
 
@@ -121,10 +123,9 @@ def _rows_figure(rows: int) -> Figure:
 
 def _estimates(axes: Axes, seeds: pd.DataFrame, summary: pd.DataFrame, metric: str) -> None:
     places = pd.Series(range(len(summary)), index=summary["variant"])
-    low, high = (summary[f"{metric}_{end}"] for end in ("low", "high"))
-    axes.hlines(places, low, high, color="0.1", linewidth=1)
-    axes.plot(summary[metric], places.to_numpy(), linestyle="", **_MEAN)
+    draw_estimates(axes, places, ends_of(summary, metric), _MEAN, rows=True, bar=BAR)
     seeds = seeds[seeds.duplicated("variant", keep=False)]
-    axes.plot(seeds[metric], seeds["variant"].map(places) + 0.25, linestyle="", **_SEED)
+    beside = seeds["variant"].map(places) + 0.25
+    draw_estimates(axes, beside, ends_of(seeds, metric), _SEED, rows=True)
     axes.set_yticks(places.to_numpy(), places.index)
     axes.set_ylim(len(summary) - 0.4, -0.6)

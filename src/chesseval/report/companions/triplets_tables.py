@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import Z_95, elo_difference
 from chesseval.stats.variants import variant_means
 from chesseval.study.results import count_results
@@ -28,7 +29,7 @@ def mean_shares(shares: pd.DataFrame) -> pd.DataFrame:
 def mean_ratings(ratings: pd.DataFrame) -> pd.DataFrame:
     """A player of one seed keeps the interval of its own games."""
     means = variant_means(ratings).drop(columns="note").set_index("variant")
-    own = ratings.drop_duplicates("variant", keep=False).set_index("variant")
+    own = open_ends(ratings).drop_duplicates("variant", keep=False).set_index("variant")
     games = ratings.groupby("variant")["games"].sum()
     return means.fillna(own[["elo_low", "elo_high"]]).assign(games=games).reset_index()
 
@@ -41,7 +42,7 @@ def match_results(matches: pd.DataFrame, *by: str) -> pd.DataFrame:
         counts = count_results(points).values()
         rows.append((*labels, *counts, *elo_difference(points, games["opening"])))
     columns = ["wins", "draws", "losses", "difference", "difference_low", "difference_high"]
-    return pd.DataFrame(rows, columns=["variant", "nodes", *by, *columns])
+    return open_ends(pd.DataFrame(rows, columns=["variant", "nodes", *by, *columns]), "difference")
 
 
 def search_costs(searches: pd.DataFrame) -> pd.DataFrame:

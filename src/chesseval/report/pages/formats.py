@@ -1,5 +1,6 @@
 """A table as people read it, and as CSV and LaTeX. Text from users' files stays text in each."""
 
+import math
 import re
 from collections.abc import Callable
 from html import escape
@@ -9,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 _HEADINGS = {"elo": "Elo", "bh": "BH", "holm": "Holm", "stockfish": "Stockfish"}
+_NO_BOUND = "unknown (a clean sweep)"
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\\": r"\textbackslash{}"},
@@ -25,10 +27,17 @@ def percent(value: float) -> str:
 
 
 def with_interval(row: Any, column: str, write: Callable[[float], str] = number) -> str:
-    """`1850 (1790 to 1910)`, from a row that has the column and its `_low` and `_high`."""
+    """`1850 (1790 to 1910)`, from a row that has the column and its `_low` and `_high`.
+
+    With an infinite end there is no measurement to write, but only the bound.
+    """
     value, low, high = (row[f"{column}{end}"] for end in ("", "_low", "_high"))
     if pd.isna(value):
         return "–"
+    if any(pd.notna(end) and math.isinf(end) for end in (low, high)):
+        if math.isfinite(high):
+            return f"at most {write(high)} (a bound)"
+        return f"at least {write(low)} (a bound)" if math.isfinite(low) else _NO_BOUND
     return write(value) + ("" if pd.isna(low) else f" ({write(low)} to {write(high)})")
 
 

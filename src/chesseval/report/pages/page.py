@@ -11,6 +11,7 @@ from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
 from chesseval.report.pages.formats import as_csv, as_html, as_latex
+from chesseval.report.pages.marks import key_to_bounds
 from chesseval.report.pages.scale import describe_scale
 from chesseval.study.study import Study
 
@@ -81,7 +82,7 @@ class Page:
         figure.set_layout_engine("none")  # Laying out is most of the work, and it is done.
         figure.savefig(self.folder / f"{name}.pdf", metadata={"CreationDate": None})
         files = [self._save(f"{name}.svg", svg.getvalue()), f"{self.name}/{name}.pdf"]
-        self.drawing(svg.getvalue(), caption=caption, files=files)
+        self.drawing(svg.getvalue(), caption=caption + key_to_bounds(figure), files=files)
 
     def drawing(self, svg: str, *, caption: str, files: Iterable[str] = ()) -> None:
         image = {"image/svg+xml": svg[svg.index("<svg") :], "text/plain": caption}

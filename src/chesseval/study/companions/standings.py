@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from chesseval.stats.bounds import open_ends
 from chesseval.stats.variants import variant_means
 from chesseval.study.matches import link_ladder
 from chesseval.study.results import rate_games, tally_games
@@ -15,8 +16,13 @@ def standings(study: Study, games: pd.DataFrame) -> pd.DataFrame:
     return tally.merge(ratings, on="player").drop(columns="player")
 
 
+def total_results(seeds: pd.DataFrame) -> pd.DataFrame:
+    """`wins`, `draws` and `losses` of all seeds, by variant."""
+    return seeds.groupby("variant", sort=False)[["wins", "draws", "losses"]].sum()
+
+
 def mean_ratings(seeds: pd.DataFrame) -> pd.DataFrame:
     """`elo` and its interval, by variant. A lone seed has the interval of its own games."""
     columns = ["elo", "elo_low", "elo_high"]
-    alone = seeds.drop_duplicates("variant", keep=False).set_index("variant")[columns]
+    alone = open_ends(seeds).drop_duplicates("variant", keep=False).set_index("variant")[columns]
     return variant_means(seeds).set_index("variant")[columns].fillna(alone)

@@ -1,0 +1,64 @@
+"""Estimates as marks on a figure: a dot for a measurement, and an arrowhead for a bound."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.transforms import Transform
+
+BAR: dict[str, Any] = {"color": "0.1", "linewidth": 1}
+_BOUND = "_bound"  # Legends pass over a label that begins so.
+_KEY = (
+    " A triangle is a bound from a clean sweep: the value lies somewhere in the direction in which"
+    " it points. A cross has no bound, and its place means little."
+)
+
+
+def ends_of(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    """`value, low, high` from a column and its `_low` and `_high`, if it has them."""
+    ends = table.reindex(columns=[column, f"{column}_low", f"{column}_high"])
+    return ends.set_axis(["value", "low", "high"], axis="columns").astype(float)
+
+
+def draw_estimates(
+    axes: Axes,
+    places: Any,
+    estimates: pd.DataFrame,
+    style: dict[str, Any],
+    *,
+    rows: bool,
+    bar: dict[str, Any] | None = None,
+    transform: Transform | None = None,
+) -> np.ndarray:
+    """Marks each of `value, low, high`, with the interval if given a `bar`, and returns where.
+
+    With `rows` the values run across and the `places` down, and otherwise the reverse.
+    """
+    value, low, high = estimates.reindex(columns=["value", "low", "high"]).to_numpy(float).T
+    places = pd.Series(places).astype(float).to_numpy()
+    is_bound = np.isinf(low) | np.isinf(high)
+    at_most, at_least = is_bound & np.isfinite(high), is_bound & np.isfinite(low)
+    marked: np.ndarray = np.select([at_most, at_least], [high, low], value)
+    if bar is not None:
+        bars = axes.hlines if rows else axes.vlines
+        bars(places[~is_bound], low[~is_bound], high[~is_bound], **bar)
+
+    def draw(some: np.ndarray, **changes: Any) -> None:
+        points = (marked[some], places[some]) if rows else (places[some], marked[some])
+        (line,) = axes.plot(*points, **style | changes, transform=transform or axes.transData)
+        line.set_linestyle("")
+
+    draw(~is_bound)
+    kinds = at_most, at_least, is_bound & ~at_most & ~at_least
+    for some, marker in zip(kinds, "<>x" if rows else "v^x", strict=True):
+        if some.any():
+            draw(some, marker=marker, markersize=style.get("markersize", 5) + 2, label=_BOUND)
+    return marked
+
+
+def key_to_bounds(figure: Figure) -> str:
+    """What a caption must add if the figure has any."""
+    return _KEY if any(line.get_label() == _BOUND for line in figure.findobj(Line2D)) else ""
