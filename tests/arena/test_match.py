@@ -1,17 +1,21 @@
 import json
 import os
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
 from click.testing import CliRunner
 
+from chesseval.arena.own_games import is_one_match
 from chesseval.cli import main
+from chesseval.inference.loading import network_path
 from chesseval.runs import executors
 
 pytestmark = pytest.mark.usefixtures("stockfish_named")
@@ -42,6 +46,7 @@ def test_a_match_is_the_same_for_any_number_of_workers(tmp_path):
     two = match(*arguments, "--workers", "2", "--pgn", str(tmp_path / "two.pgn"))
     assert one == two
     assert (tmp_path / "one.pgn").read_text() == (tmp_path / "two.pgn").read_text()
+    assert is_one_match(tmp_path / "one.pgn")
     assert one["wins"] + one["draws"] + one["losses"] == 5
     assert one["elo_diff_high"] > one["elo_diff"] > max(0, one["elo_diff_low"])
 
@@ -60,6 +65,56 @@ def test_a_network_and_a_uci_engine_play_on_the_clock(threads, stockfish, book, 
     result = match("material", engine, "--games", "2", "--book", book, *limits)
     assert (result["players"], result["faults"]) == (["material", stockfish.version], [])
     assert '[WhiteLimit "100 nodes, 600+1 s"]' in (tmp_path / "g.pgn").read_text()
+    assert is_one_match(tmp_path / "g.pgn")
+
+
+def refusal(*arguments):
+    done = CliRunner().invoke(main, ["match", *map(str, arguments)], catch_exceptions=False)
+    assert done.exit_code == 1
+    return done.stderr
+
+
+def test_a_player_is_never_overwritten(fakes, book, tmp_path):
+    network = Path(shutil.copy(network_path("dense_64"), tmp_path / "mine.npz"))
+    script = Path(fakes.script("exit"))
+    for player, file in ((network, network), (f"uci:sh {shlex.quote(str(script))}", script)):
+        before = file.read_bytes()
+        said = refusal(player, "material", "--book", book, "--pgn", file, "--force")
+        assert "would overwrite" in said
+        assert file.read_bytes() == before
+
+
+def test_a_match_replaces_its_own_games_and_the_users_only_by_force(threads, fakes, book, tmp_path):
+    engine, pgn = f"uci:{shlex.quote(fakes.script('exit'))}", tmp_path / "games.pgn"
+    arguments = [engine, engine, "--book", book, "--pgn", str(pgn)]
+    shutil.copy(Path(__file__).with_name("match_version_1.pgn"), pgn)
+    before = pgn.read_text()
+    assert "openings are needed" in refusal(*arguments, "--games", "60")
+    assert pgn.read_text() == before
+    for games in (1, 2):
+        match(*arguments, "--games", str(games))
+        assert pgn.read_text().count("[Event ") == games
+    pgn.write_text(noted := pgn.read_text() + "{The second is the better one.}")
+    assert "--force" in refusal(*arguments, "--games", "4")
+    assert pgn.read_text() == noted
+    match(*arguments, "--games", "4", "--force")
+    assert pgn.read_text().count("[Event ") == 4
+    assert not list(tmp_path.glob("games.*.pgn"))
+
+
+def test_an_interrupted_match_keeps_the_old_games_and_the_new(
+    threads, fakes, book, tmp_path, monkeypatch
+):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("chesseval.stats.sprt.Sprt.decide", interrupt)  # after the first pair
+    engine, pgn = f"uci:{shlex.quote(fakes.script('exit'))}", tmp_path / "games.pgn"
+    before = Path(shutil.copy(Path(__file__).with_name("match_version_1.pgn"), pgn)).read_text()
+    said = refusal(engine, engine, "--book", book, "--games", 4, "--sprt", 0, 5, "--pgn", pgn)
+    assert pgn.read_text() == before
+    assert str(tmp_path / "games.unfinished.pgn") in said
+    assert (tmp_path / "games.unfinished.pgn").read_text().count("[Event ") == 2
 
 
 def test_sprt_stops_a_one_sided_match(threads, fakes, book):
@@ -112,7 +167,7 @@ def test_no_process_is_left_when_the_match_is_stopped(fakes, stop):
         ("material material --clock soon", "such as 10+0.1"),
         ("material material --timeout nan", "--timeout"),
         ("material material --book BOOK --games 60", "30 openings are needed"),
-        ("material material --book BOOK --pgn BOOK", "overwrite the book"),
+        ("material material --book BOOK --pgn BOOK", "would overwrite"),
         ("material material --book BOOK --games 2 --pgn BOOK/games.pgn", "games.pgn"),
     ],
 )

@@ -1,11 +1,16 @@
 import io
 import lzma
+from concurrent.futures import ThreadPoolExecutor
 
 import chess.pgn
+import pytest
+from click.testing import CliRunner
 
 from chesseval.arena.openings import EMBEDDED_CORPUS
 from chesseval.arena.synthetic import Synthesizer
 from chesseval.cli.synthesize import command
+from chesseval.errors import ChessevalError
+from chesseval.runs import executors
 
 DEFAULTS = {option.name: option.default for option in command.params}
 
@@ -24,6 +29,24 @@ def test_the_commands_defaults_make_the_embedded_corpus(stockfish_15):
         stockfish=stockfish_15, nodes=DEFAULTS["nodes"], seed=DEFAULTS["seed"]
     )
     assert corpus().endswith(synthesizer(DEFAULTS["games"]))
+
+
+@pytest.mark.parametrize("name", ["a.pgn", "a.pgn.xz"])
+def test_the_command_replaces_only_its_own_games(stockfish_named, tmp_path, monkeypatch, name):
+    games = [f"[Event {text}" for text in corpus().split("[Event ", 3)[1:3]]
+    monkeypatch.setattr(Synthesizer, "__call__", lambda _, number: games[number - 1])
+    monkeypatch.setattr(executors, "open_executor", lambda workers: ThreadPoolExecutor(1))
+    out, pack = tmp_path / name, lzma.compress if name.endswith(".xz") else bytes
+
+    def synthesize(*options):
+        return CliRunner().invoke(command, ["--out", str(out), *options])
+
+    out.write_bytes(mine := pack(b"1. e4 e5 1-0"))
+    assert isinstance(synthesize("--games", "1").exception, ChessevalError)
+    assert out.read_bytes() == mine
+    assert synthesize("--games", "1", "--force").exit_code == 0
+    assert synthesize("--games", "2").exit_code == 0
+    assert out.read_bytes() == pack("".join(games).encode())
 
 
 def test_results_are_real_and_evaluations_are_whites():

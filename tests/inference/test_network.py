@@ -62,6 +62,17 @@ def test_the_digest_follows_what_is_computed_and_not_the_record(small_network):
     assert len(set(digests)) == len(changes)
 
 
+def test_saving_replaces_a_network_and_anything_else_only_by_force(small_network, saved):
+    dataclasses.replace(small_network, record={"again": 1}).save(saved)
+    assert Network.load(saved).record == {"again": 1}
+    np.savez(saved, mine=np.ones(3))
+    with pytest.raises(ChessevalError, match="force=True"):
+        small_network.save(saved)
+    assert list(np.load(io.BytesIO(saved.read_bytes()))) == ["mine"]
+    small_network.save(saved, force=True)
+    assert Network.load(saved).digest == small_network.digest
+
+
 def test_a_record_that_is_not_json_leaves_the_old_file(small_network, saved):
     before = saved.read_bytes()
     with pytest.raises(ChessevalError, match="must be JSON"):

@@ -1,16 +1,76 @@
 """A match between any two players."""
 
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import chess
 
+from chesseval.arena.contract import Limit, Opening
+from chesseval.arena.openings import EMBEDDED_CORPUS, book_openings, embedded_openings
+from chesseval.arena.own_games import MATCH_EVENT
 from chesseval.arena.pairs import Pair
-from chesseval.arena.referee import Game
+from chesseval.arena.pgn import format_pair
+from chesseval.arena.players import distinct_names, files_of, parse_player
+from chesseval.arena.referee import Adjudication, Game
+from chesseval.arena.stockfish import Stockfish
 from chesseval.errors import ChessevalError
 from chesseval.runs.progress import progress
+
+
+class Match:
+    """Two players, as a user names them. `stockfish` is called only if one is needed."""
+
+    def __init__(
+        self,
+        players: Sequence[str],
+        limits: Sequence[Limit],
+        *,
+        games: int,
+        seed: int,
+        book: Path | None,
+        stockfish: Callable[[], Stockfish],
+        fallback: Callable[[Any], Any],
+        adjudication: Adjudication | None = None,
+        timeout: float | None = None,
+    ) -> None:
+        self._games, self._seed, self._book, self._adjudication = games, seed, book, adjudication
+        self._stockfish = cache(stockfish)
+        self.first, self.second = (
+            parse_player(text, limit, stockfish=self._stockfish, fallback=fallback, timeout=timeout)
+            for text, limit in zip(players, limits, strict=True)
+        )
+        self.names = distinct_names(self.first, self.second)
+
+    def files_read(self) -> list[Path]:
+        openings = [self._book] if self._book else [EMBEDDED_CORPUS, self._stockfish().path]
+        return [*files_of(self.first), *files_of(self.second), *openings]
+
+    def play(self, executor: Executor) -> Generator[tuple[list[Game], list[str]], None, None]:
+        """Yields each pair's games, and the PGN of each, in order as they finish."""
+        openings = openings_for(self._games, self._book, self._stockfish, seed=self._seed)
+        pairs = [
+            Pair(self.first, self.second, opening, self._seed, self._adjudication)
+            for opening in openings
+        ]
+        with closing(play_match(executor, pairs, self._games)) as finished:
+            for number, (pair, games) in enumerate(finished, 1):
+                yield games, format_pair(pair, games, self.names, event=MATCH_EVENT, number=number)
+
+
+def openings_for(
+    games: int, book: Path | None, stockfish: Callable[[], Stockfish], *, seed: int
+) -> list[Opening]:
+    """One for each pair of games: from the book, or else from the embedded corpus."""
+    count = (games + 1) // 2
+    if book:
+        return book_openings(book, count, seed=seed)
+    return embedded_openings(stockfish(), count, seed=seed)
 
 
 def play_match(

@@ -1,6 +1,9 @@
 """From what a user calls a player to its description."""
 
+import os
+import shutil
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from chesseval.arena.contract import Limit, Player
@@ -34,6 +37,19 @@ def parse_player(
     from chesseval.arena.network_player import NetworkPlayer  # Only a network needs Numba.
 
     return NetworkPlayer(text, limit, fallback)
+
+
+def files_of(player: Player) -> list[Path]:
+    """Its network, or its program and any file that its command names."""
+    if isinstance(player, StockfishPlayer):
+        return [player.stockfish.path]
+    if isinstance(player, UciPlayer):
+        program, *arguments = player.command
+        values = [argument.partition("=")[2] for argument in arguments]
+        words = [shutil.which(program) or program, *arguments, *values]
+        return [Path(word) for word in words if os.path.isfile(word)]  # noqa: PTH113 (any word)
+    net = getattr(player, "net", None)
+    return [net] if isinstance(net, Path) else []
 
 
 def distinct_names(first: Player, second: Player) -> tuple[str, str]:

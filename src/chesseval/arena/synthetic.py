@@ -9,6 +9,7 @@ from typing import TypeVar
 import chess
 
 from chesseval.arena.contract import Limit, Opening, moves_to_mate
+from chesseval.arena.own_games import SYNTHETIC_EVENT
 from chesseval.arena.pairs import Pair, seats
 from chesseval.arena.pgn import format_game, player_tags
 from chesseval.arena.stockfish import Stockfish
@@ -43,7 +44,7 @@ class Synthesizer:
         if game.fault:
             raise ChessevalError(f"Stockfish failed in game {number}: {game.fault}")
         tags = {
-            "Event": "Synthetic game: Stockfish against itself",
+            "Event": SYNTHETIC_EVENT,
             "Round": str(number),
             "White": white.name,
             "Black": black.name,

@@ -5,6 +5,9 @@ import json
 import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+force_option = click.option(
+    "--force", is_flag=True, help="Replace a file that this command did not write."
+)
 
 
 def emit(value: object, text: str, *, as_json: bool) -> None:

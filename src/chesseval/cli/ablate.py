@@ -47,18 +47,13 @@ def command(
     as_json: bool,
 ) -> None:
     """Measure what each feature of the search gains with NET, by self-play."""
-    from chesseval.arena.openings import book_openings, embedded_openings
+    from chesseval.arena.match import openings_for
     from chesseval.arena.stockfish import find_stockfish
     from chesseval.bench.ablation import ablate
     from chesseval.networks.fallback import keras_fallback
     from chesseval.runs.executors import open_executor
 
-    count = (games + 1) // 2
-    openings = (
-        book_openings(book, count, seed=seed)
-        if book
-        else embedded_openings(find_stockfish(), count, seed=seed)
-    )
+    openings = openings_for(games, book, find_stockfish, seed=seed)
     rows = []
     with open_executor(workers=workers) as executor:
         chosen = features or FEATURE_NAMES

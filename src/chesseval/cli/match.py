@@ -1,12 +1,11 @@
 import math
 from contextlib import ExitStack, closing
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from chesseval.cli._output import emit, json_option
+from chesseval.cli._output import emit, force_option, json_option
 
 if TYPE_CHECKING:
     from chesseval.arena.match import Tally
@@ -46,7 +45,7 @@ def _parse_clock(_context: Any, _option: Any, text: str | None) -> tuple[float |
     "--clock", metavar="S+I", callback=_parse_clock, help="Seconds for a game, plus so many a move."
 )
 @click.option("--seed", type=int, default=0, show_default=True)
-@click.option("--pgn", type=_File, help="Write the games here, replacing the file.")
+@click.option("--pgn", type=_File, help="Write the games here.")
 @click.option(
     "--book", type=_File, help="PGN or EPD openings.  [default: from the synthetic corpus]"
 )
@@ -61,6 +60,7 @@ def _parse_clock(_context: Any, _option: Any, text: str | None) -> tuple[float |
 )
 @click.option("--workers", type=click.IntRange(1), help="Processes.  [default: one to a core]")
 @click.option("--stockfish", metavar="PATH", help="The Stockfish to use.")
+@force_option
 @json_option
 def command(
     *,
@@ -77,6 +77,7 @@ def command(
     timeout: float | None,
     workers: int | None,
     stockfish: str | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Play a match, and give the result for the first player.
@@ -85,57 +86,53 @@ def command(
     `stockfish:1800` at any level, `stockfish:1800:native` with its own limiter, or `uci:COMMAND`.
     """
     from chesseval.arena.contract import Limit
-    from chesseval.arena.match import Tally, play_match
-    from chesseval.arena.openings import book_openings, embedded_openings
-    from chesseval.arena.pairs import Pair
-    from chesseval.arena.pgn import format_pair
-    from chesseval.arena.players import distinct_names, parse_player
+    from chesseval.arena.match import Match, Tally
+    from chesseval.arena.own_games import is_one_match
     from chesseval.arena.referee import Adjudication
     from chesseval.arena.stockfish import find_stockfish
     from chesseval.networks.fallback import keras_fallback
     from chesseval.runs.executors import open_executor
+    from chesseval.runs.outputs import OutputFile
     from chesseval.stats.sprt import Sprt
 
     test = Sprt(*sprt) if sprt else None
     if timeout and math.isnan(timeout):
         raise click.UsageError("--timeout must be a number of seconds.")
-    if pgn and book and pgn.resolve() == book.resolve():
-        raise click.UsageError(f"--pgn would overwrite the book {book}.")
     seconds, increment = clock
     nodes = nodes or (None if seconds else _DEFAULT_NODES)
     limits = [
         Limit(nodes=n, seconds=seconds, increment=increment) for n in (nodes, second_nodes or nodes)
     ]
-    found = cache(lambda: find_stockfish(stockfish))
-    first, second = (
-        parse_player(text, limit, stockfish=found, fallback=keras_fallback, timeout=timeout)
-        for text, limit in zip(players, limits, strict=True)
+    match = Match(
+        players,
+        limits,
+        games=games,
+        seed=seed,
+        book=book,
+        stockfish=lambda: find_stockfish(stockfish),
+        fallback=keras_fallback,
+        adjudication=Adjudication() if adjudicate else None,
+        timeout=timeout,
     )
-    count = (games + 1) // 2
-    openings = (
-        book_openings(book, count, seed=seed)
-        if book
-        else embedded_openings(found(), count, seed=seed)
-    )
-    adjudication = Adjudication() if adjudicate else None
-    pairs = [Pair(first, second, opening, seed, adjudication) for opening in openings]
 
-    tally = Tally(distinct_names(first, second))
+    def announce(draft: Path) -> None:
+        click.echo(f"Games are kept in {draft} until the match ends and replaces {pgn}.", err=True)
+
+    tally, file = Tally(match.names), None
     with ExitStack() as stack:
-        file = stack.enter_context(pgn.open("w", encoding="utf-8")) if pgn else None
+        if pgn:
+            output = OutputFile(pgn, "`chesseval match`", is_one_match, match.files_read(), force)
+            file = stack.enter_context(output.growing(announce))
         executor = stack.enter_context(open_executor(workers=workers))
-        finished = stack.enter_context(closing(play_match(executor, pairs, games)))
-        for number, (pair, played) in enumerate(finished, 1):
+        for played, texts in stack.enter_context(closing(match.play(executor))):
             tally.add(played)
             if file:
-                file.writelines(
-                    format_pair(pair, played, tally.names, event="Match", number=number)
-                )
+                file.write("".join(texts).encode())
                 file.flush()
             if test and test.decide(tally.pair_counts):
                 break
 
-    result = _result(tally) | {"seed": seed, "settings": [first.tags, second.tags]}
+    result = _result(tally) | {"seed": seed, "settings": [match.first.tags, match.second.tags]}
     if test:
         counts = tally.pair_counts
         result["sprt"] = {

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from chesseval.cli._output import emit, json_option
+from chesseval.cli._output import emit, force_option, json_option
 
 
 @click.command()
@@ -18,32 +18,33 @@ from chesseval.cli._output import emit, json_option
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--workers", type=click.IntRange(1), help="Processes.  [default: one to a core]")
 @click.option("--stockfish", metavar="PATH", help="The Stockfish to use.")
+@force_option
 @json_option
 def command(
+    *,
     out: Path,
     games: int,
     nodes: int,
     seed: int,
     workers: int | None,
     stockfish: str | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Make synthetic games: Stockfish against itself at mixed levels, with evaluations.
 
     The defaults, with Stockfish 15.1, make the corpus that the package embeds.
     """
+    from chesseval.arena.own_games import is_one_synthesis
     from chesseval.arena.stockfish import find_stockfish
     from chesseval.arena.synthetic import Synthesizer
     from chesseval.runs.executors import open_executor, run_all
-    from chesseval.runs.files import replace_atomically
+    from chesseval.runs.outputs import OutputFile
 
     synthesizer = Synthesizer(stockfish=find_stockfish(stockfish), nodes=nodes, seed=seed)
-    # The file is opened first, so that a bad path costs no games.
-    with (
-        replace_atomically(out) as draft,
-        draft.open("wb") as file,
-        open_executor(workers=workers) as executor,
-    ):
+    inputs = [synthesizer.stockfish.path]
+    output = OutputFile(out, "`chesseval synthesize`", is_one_synthesis, inputs, force)
+    with output.whole() as file, open_executor(workers=workers) as executor:
         texts = run_all(executor, synthesizer, range(1, games + 1), label="Synthetic games")
         pgn = "".join(texts).encode()
         file.write(lzma.compress(pgn) if out.suffix == ".xz" else pgn)

@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 from chesseval.data.encodings import Encoding
 from chesseval.errors import ChessevalError
 from chesseval.inference.layers import MAX_AXES, MAX_VALUES, Layer, Shape, Sizes, Softmax, Weights
-from chesseval.runs.files import replace_atomically
+from chesseval.runs.outputs import OutputFile
 
 FORMAT = "chesseval-network"
 VERSION = 1
@@ -65,8 +65,13 @@ class Network:
             digest.update(f"{name}{array.shape}".encode() + array.tobytes())
         return digest.hexdigest()
 
-    def save(self, path: str | Path) -> None:
-        """Writes the whole file or nothing, and for one network always the same bytes."""
+    def save(self, path: str | Path, *, force: bool = False) -> None:
+        """Writes the whole file or nothing. Without `force`, only a network's file is replaced."""
+        with OutputFile(Path(path), "`Network.save`", _is_a_network, force=force).whole() as file:
+            file.write(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """Its file, which for one network is always the same."""
         header, arrays = self._contents()
         try:
             text = json.dumps(header | {"record": self.record}, sort_keys=True)
@@ -76,8 +81,7 @@ class Network:
         np.savez(archive, allow_pickle=False, header=_as_array(text.encode()), **arrays)
         if archive.tell() > MAX_BYTES:
             raise ChessevalError(f"a network's file may take at most {MAX_BYTES >> 20} MiB")
-        with replace_atomically(path) as temporary:
-            temporary.write_bytes(archive.getbuffer())
+        return archive.getvalue()
 
     @classmethod
     def load(cls, path: str | Path) -> "Network":
@@ -131,6 +135,18 @@ class _Stored(BaseModel):
     scale: float
     layers: tuple[Annotated[Layer, Field(discriminator="kind")], ...]
     record: dict[str, Any]
+
+
+def saved_record(path: Path) -> dict[str, Any] | None:
+    """How the network in a file was made, or None if the file holds anything else."""
+    try:
+        return Network.load(path).record
+    except ChessevalError:
+        return None
+
+
+def _is_a_network(path: Path) -> bool:
+    return saved_record(path) is not None
 
 
 def _check_size(shape: Shape) -> None:

@@ -33,11 +33,16 @@ def replace_atomically(path: str | Path) -> Iterator[Path]:
     path = path.resolve()
     with partial_path(path.parent, suffix=path.name[-_KEPT_CHARACTERS:]) as temporary:
         yield temporary
-        sync(temporary)
-        if path.is_file():
-            shutil.copymode(path, temporary)
-        temporary.replace(path)
-        sync(path.parent)
+        move_into_place(temporary, path)
+
+
+def move_into_place(finished: Path, path: Path) -> None:
+    """Within one folder. A file that is replaced passes its permissions on."""
+    sync(finished)
+    if path.is_file():
+        shutil.copymode(path, finished)
+    finished.replace(path)
+    sync(path.parent)
 
 
 @contextmanager
