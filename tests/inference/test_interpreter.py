@@ -87,7 +87,7 @@ def test_a_mirrored_position_gets_the_same_bits(small_network, wide_network):
 @pytest.mark.parametrize("width", PANEL_WIDTHS)
 def test_the_width_of_a_panel_changes_no_bit(width, wide_network, walk, monkeypatch):
     expected = CompiledEvaluator(wide_network).probabilities(walk)
-    monkeypatch.setattr(program, "_panel_width", lambda outputs: width)
+    monkeypatch.setattr(program, "panel_width", lambda outputs: width)
     assert CompiledEvaluator(wide_network).probabilities(walk).tobytes() == expected.tobytes()
 
 

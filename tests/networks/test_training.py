@@ -65,9 +65,22 @@ def test_a_training_resumes_bit_for_bit_and_a_damaged_checkpoint_is_redone(train
     assert not np.array_equal(train(seed=2).probabilities, unbroken.probabilities)
 
 
+def test_a_network_too_large_is_refused_before_it_is_built_or_fed():
+    huge = Architecture(body="dense", width=16_384, depth=100)
+    with pytest.raises(ChessevalError, match="huge: the network is too large"):
+        train_model(huge, Fitting(), None, None, seed=1, label="huge")
+
+
 def test_a_training_that_diverges_says_so(train):
     with pytest.raises(ChessevalError, match=r"diverged.*learning_rate"):
         train(Fitting(optimizer="sgd", learning_rate=1e30))
+
+
+def test_seeded_weights_are_those_of_keras_own_seeding():
+    ours = seeded_model(partial(build_model, SMALL), 7).get_weights()
+    keras.utils.set_random_seed(7)
+    for mine, theirs in zip(ours, build_model(SMALL).get_weights(), strict=True):
+        np.testing.assert_array_equal(mine, theirs)
 
 
 def test_other_users_of_pythons_generator_do_not_disturb_a_seed(monkeypatch):

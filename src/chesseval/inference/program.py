@@ -103,7 +103,7 @@ class Program:
     def _add_product(
         self, kind: int, stage: Linear, rows: Floats, inputs: Grid | None, **fields: Any
     ) -> Grid:
-        width = op.NARROW if kind == op.NARROW_DENSE else _panel_width(stage.channels)
+        width = op.NARROW if kind == op.NARROW_DENSE else panel_width(stage.channels)
         outputs = self._memory.grid(1, stage.channels, multiple=width)
         panels = self._panels(rows * stage.scale, _whole_bias(stage), width)
         self._add(kind, inputs, outputs, **fields, **panels, **_activation(stage.activation))
@@ -115,7 +115,7 @@ class Program:
         self._memory.budget.require(inputs.size * taps * size)
         rows = np.zeros((inputs.size, taps, size))
         rows[: inputs.channels, :, : stage.channels] = stage.kernel.transpose(1, 0, 2)
-        tap_bias, width = padded(stage.tap_bias, size).ravel(), _panel_width(taps * size)
+        tap_bias, width = padded(stage.tap_bias, size).ravel(), panel_width(taps * size)
         # The inputs start at zero, so the partial results start at the biases.
         partials = self._memory.grid(inputs.cells, taps * size, multiple=width, start=tap_bias)
         partials = replace(partials, changed=inputs.changed)
@@ -197,7 +197,7 @@ def _activation(layer: Activation | None) -> dict[str, Any]:
     return {"activation": op.SIGMOID if isinstance(layer, Sigmoid) else op.TANH}
 
 
-def _panel_width(outputs: int) -> int:
+def panel_width(outputs: int) -> int:
     """The width that costs least, counting both the padding and the work of starting a panel."""
     widest = _sums_in_registers()
     widths = [width for width in op.PANEL_WIDTHS if width <= widest]

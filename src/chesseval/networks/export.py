@@ -12,8 +12,13 @@ from chesseval.data.encodings import Encoding
 from chesseval.errors import ChessevalError
 from chesseval.inference import layers as ours
 from chesseval.inference.network import Network, Output
-from chesseval.networks.backend import keras
+from chesseval.inference.outline import MAX_PARAMETERS, require_at_most
+from chesseval.inference.program import Program
+from chesseval.networks.architecture import Architecture
+from chesseval.networks.backend import keras, tf
 from chesseval.networks.layers import CReLU, FlatConv3D, ThinConv2D
+from chesseval.networks.models import build_model
+from chesseval.networks.sizes import outline_of
 
 # Layers are matched by their exact class, since a subclass may compute anything.
 _IDLE_IN_PLAY = {
@@ -68,7 +73,9 @@ def export_network(
     except _NeedsKerasError:
         layers = ()
     except ValidationError as error:
-        raise ChessevalError(f"a layer is out of bounds: {error.errors()[0]['msg']}") from error
+        fault = error.errors()[0]
+        place = f"{error.title}.{fault['loc'][0]}"
+        raise ChessevalError(f"a layer is out of bounds: {place}: {fault['msg']}") from error
     return Network(
         encoding=encoding,
         output=output,
@@ -77,6 +84,28 @@ def export_network(
         scale=scale,
         record=record,
     )
+
+
+def require_playable(architecture: Architecture) -> None:
+    """Refuses now what would be refused after its training.
+
+    A user's own model is tried on a copy, since running a model can draw from its seeds.
+    """
+    if architecture.model is None:
+        outline_of(architecture).require_playable()
+        return
+    try:
+        model = build_model(architecture)
+    except (MemoryError, tf.errors.ResourceExhaustedError) as error:
+        raise ChessevalError(
+            f"the network is too large: {architecture.model} does not fit in memory, and the "
+            f"limit is {MAX_PARAMETERS:,} parameters"
+        ) from error
+    require_at_most("parameters", model.count_params(), MAX_PARAMETERS)
+    network = export_network(model, architecture.load_encoding(), {})
+    network.to_bytes()
+    if not network.needs_keras:
+        Program(network)
 
 
 def model_from_archive(archive: bytes) -> Any:

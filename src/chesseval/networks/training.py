@@ -1,5 +1,6 @@
 """Training one network, epoch by epoch, so that a killed run loses one epoch at most."""
 
+import inspect
 import math
 import time
 from collections.abc import Callable
@@ -7,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,7 @@ from chesseval.errors import ChessevalError
 from chesseval.networks.architecture import Architecture, Fitting
 from chesseval.networks.backend import keras
 from chesseval.networks.checkpoints import History, load_checkpoint, save_checkpoint
+from chesseval.networks.export import require_playable
 from chesseval.networks.learner import Learner
 from chesseval.networks.log_loss import log_loss
 from chesseval.networks.models import build_model
@@ -46,6 +47,10 @@ def train_model(
     label: str = "Training",
 ) -> Trained:
     """Goes on from `checkpoint` if it exists. The validation positions steer nothing."""
+    try:
+        require_playable(architecture)
+    except ChessevalError as error:
+        raise ChessevalError(f"{label}: {error}") from error
     learner = Learner(seeded_model(lambda: build_model(architecture), seed), fitting)
     if initial_weights is not None:
         learner.model.set_weights(initial_weights)
@@ -86,8 +91,12 @@ def seeded_model(build: Callable[[], Any], seed: int) -> Any:
     keras.utils.clear_session()
     keras.utils.set_random_seed(seed)
     # Keras seeds each layer from Python's shared generator, which Dask's threads draw from too.
-    with patch("keras.src.random.seed_generator.python_random", Random(seed)):
+    seeding: Any = inspect.getmodule(keras.random.SeedGenerator)
+    shared, seeding.python_random = seeding.python_random, Random(seed)
+    try:
         return build()
+    finally:
+        seeding.python_random = shared
 
 
 def block_size(fitting: Fitting) -> int:

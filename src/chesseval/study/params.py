@@ -12,10 +12,14 @@ from ruamel.yaml.error import YAMLError
 
 from chesseval.arena.labelling import Labels
 from chesseval.arena.rungs import ANCHOR, Rung
+from chesseval.data.encodings import ENCODINGS
 from chesseval.data.selection import Selection
 from chesseval.errors import ChessevalError
+from chesseval.inference.outline import Outline
 from chesseval.networks.architecture import Settings
+from chesseval.networks.sizes import outline_of
 from chesseval.study.columns import TAKEN_NAMES
+from chesseval.study.companions.outlines import outlines_in
 from chesseval.study.companions.schemas import COMPANIONS, corpora_named
 from chesseval.study.mistakes import checked, require_one_of
 from chesseval.study.variants import BASELINE, CONTROLS, Variant, expand_grid
@@ -72,7 +76,7 @@ class Corpus(Settings):
 
 class Scoring(Settings):
     held_out: Annotated[float, Field(gt=0, lt=1)] = 0.12
-    draw_window: Annotated[float, Field(ge=0, le=1)] = 0.01
+    draw_window: Annotated[float, Field(ge=0, le=1)] = 0.0008
     metrics: dict[_Name, Annotated[str, Field(pattern=r"^\w+(\.\w+)*:\w+$")]] = Field(
         default_factory=dict
     )
@@ -152,6 +156,8 @@ class Params(Settings):
         settings = checked(COMPANIONS[name], given, f"{name}.{scale}")
         for key, corpus in corpora_named(settings):
             require_one_of(f"{name}.{scale}.{key}", corpus, self.corpora)
+        for key, outline in outlines_in(settings).items():
+            _check_outline(f"{name}.{scale}.{key}", outline)
         return settings
 
     def variants(self) -> dict[str, Variant]:
@@ -165,6 +171,11 @@ class Params(Settings):
         """Where params.yaml defines it."""
         listed = self._listed[variant]
         return BASELINE if variant == BASELINE else f"chapter{listed.chapter}.{listed.entry}"
+
+    def place_of(self, variant: str) -> str:
+        """Its key, and its own name too if it is a point of a grid."""
+        is_a_point = self._listed[variant].entry != variant
+        return self.key_of(variant) + (f", as {variant}" if is_a_point else "")
 
     def selected(self, profile: str) -> list[str]:
         """The variants and controls that a profile runs. A grid's name selects all its points."""
@@ -214,6 +225,7 @@ class Params(Settings):
                 self.companion_settings(name, companion)
         for variant in filter(self._listed.__contains__, self.selected(name)):
             _check_own_model(self.key_of(variant), self._listed[variant].variant, self.baseline)
+            check_size(self.place_of(variant), self._listed[variant].variant)
 
 
 def load_params(path: str | Path, profile: str | None = None) -> Params:
@@ -233,6 +245,24 @@ def load_params(path: str | Path, profile: str | None = None) -> Params:
     except ChessevalError as error:
         raise ChessevalError(f"{path.name}: {error}") from error
     return params
+
+
+def check_size(place: str, variant: Variant) -> None:
+    """Runs none of the user's code, so their `model` or `encoding` is judged as training begins."""
+    if variant.model:
+        return
+    if variant.encoding in ENCODINGS:
+        _check_outline(place, outline_of(variant))
+    else:
+        smallest = (2, 2, 1) if variant.pools else (1, 1, 1)
+        _check_outline(f"{place}, with any encoding", outline_of(variant, smallest))
+
+
+def _check_outline(place: str, outline: Outline) -> None:
+    try:
+        outline.require_playable()
+    except ChessevalError as error:
+        raise ChessevalError(f"{place}: {error}") from error
 
 
 def _expand(place: str, entry: str, given: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:

@@ -1,0 +1,44 @@
+"""How large an architecture's network will be. Importing this does not import TensorFlow."""
+
+import math
+
+from chesseval.inference.layers import Shape
+from chesseval.inference.outline import Outline
+from chesseval.networks.architecture import Architecture
+
+
+def outline_of(architecture: Architecture, shape: Shape | None = None, outputs: int = 3) -> Outline:
+    """The layers that `build_model` makes without a `model`, by default for its own encoding."""
+    outline = Outline(shape or architecture.load_encoding().shape)
+    activation, volume = architecture.activation, (1,) if architecture.body == "conv3d" else ()
+
+    def normalise() -> None:
+        if architecture.batch_norm:
+            outline.batch_norm()
+
+    if architecture.embedding:
+        rows, columns, _ = architecture.embedding
+        outline.flatten()
+        outline.dense(math.prod(architecture.embedding), activation)
+        normalise()
+        outline.reshape((rows, columns, outline.shape[-1] // (rows * columns)))
+    if architecture.body == "dense":
+        outline.flatten()
+    elif volume:
+        outline.reshape((*volume, *outline.shape))
+    for _ in range(architecture.depth):
+        if architecture.body == "dense":
+            outline.dense(architecture.width, activation)
+        else:
+            window = (3, 3, 3) if volume else (3, 3)
+            outline.convolution(architecture.width, window, "same", activation)
+        normalise()
+    if architecture.pools:
+        outline.max_pooling((*volume, 2, 2))
+    if architecture.body != "dense":
+        outline.flatten()
+    for units in architecture.head:
+        outline.dense(units, activation)
+        normalise()
+    outline.dense(outputs, "softmax" if outputs == 3 else None)
+    return outline
