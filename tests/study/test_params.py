@@ -1,10 +1,12 @@
 import re
+import subprocess
+import sys
 
 import pytest
 
 from chesseval.errors import ChessevalError
 from chesseval.study.corpora import open_corpus
-from chesseval.study.params import load_params
+from chesseval.study.params import Scoring, load_params
 from chesseval.study.study import TEMPLATE, Study
 from chesseval.study.variants import Variant
 
@@ -52,6 +54,17 @@ from chesseval.study.variants import Variant
         ("profiles.quick.only", ["dense64"], "Did you mean dense_64?"),
         ("corpora.lichess.selection.min_elo", 1, "corpora.lichess.selection.min_elo: no such key"),
         ("ladders.own", [{"level": 1500, "node": 9}], "ladders.own.0.node: no such key"),
+        ("baseline.width", 3000, "baseline: the network is too large: it needs 288,000 values"),
+        ("chapter4.big", {"depth": 90, "batch_norm": True}, "277 layers, and the limit is 256"),
+        ("chapter4.big", {"embedding": [65, 65, 1]}, "cells in one grid, and the limit is 4,096"),
+        ("chapter4.dense_64.width", 16384, "parameters, and the limit is 66,846,720"),
+        ("chapter4.big", {"width": 1800, "head": []}, "values, and the limit is 67,108,864"),
+        ("chapter4.big", {"grid": {"width": [8, 9000]}}, "chapter4.big, as big_width_9000: the"),
+        ("chapter4.big", {"encoding": "a:b", "width": 9000}, "chapter4.big, with any encoding:"),
+        ("beyond.quick.variants.quiet.width", 9000, "beyond.quick.variants.quiet: the network is"),
+        ("beyond.quick.champion.head", [9000] * 2, "beyond.quick.champion: the network is too"),
+        ("regression.quick.networks.wide.head", [4096] * 6, "regression.quick.networks.wide: the"),
+        ("triplets.quick", {"width": 4096, "depth": 5}, "triplets.quick.width: the network is too"),
         ("chapters4", {}, "chapters4: no such key. Did you mean chapter4?"),
     ],
 )
@@ -82,6 +95,14 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     assert load_params(tmp_path / "params.yaml").model_dump() == load_params(original).model_dump()
 
 
+def test_sizes_are_checked_without_tensorflow(change, tmp_path):
+    change(tmp_path, {"chapter4.dense_64.width": 16384})
+    script = "import sys; sys.modules['tensorflow'] = None; from chesseval.cli import main; main()"
+    command = [sys.executable, "-c", script, "train", "dense_64", "--games", "x", "--out", "y"]
+    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert "chapter4.dense_64: the network is too large" in said
+
+
 def test_a_grid_becomes_a_variant_for_each_point(change, tmp_path):
     grid = {"body": "dense", "grid": {"width": [16, 32], "learning_rate": [0.5, 1.0]}}
     params = load_params(change(tmp_path, {"chapter4": {"small": grid}}))
@@ -107,6 +128,7 @@ def test_paper_holds_the_dissertations_numbers():
     games = [round(variants[name].game_share * scale.training_games) for name in smaller]
     assert games == [214_500, 117_000, 58_500]
     assert study.params.baseline == Variant()
+    assert Scoring().draw_window == 0.0008
 
 
 @pytest.mark.parametrize(

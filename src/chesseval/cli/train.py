@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from chesseval.cli._output import emit, json_option
+from chesseval.cli._output import emit, force_option, json_option
 
 
 @click.command()
@@ -16,6 +16,7 @@ from chesseval.cli._output import emit, json_option
 @click.option("--seed", type=int, default=1, show_default=True)
 @click.option("--epochs", type=int, help="[default: the variant's]")
 @click.option("--positions", type=int, help="Train on at most this many.  [default: all]")
+@force_option
 @json_option
 def command(
     *,
@@ -25,13 +26,14 @@ def command(
     seed: int,
     epochs: int | None,
     positions: int | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Train a variant of params.yaml, and score it on the games held out."""
     from chesseval.study.api import train
 
     changes = {} if epochs is None else {"epochs": epochs}
-    metrics = train(variant, games, out, seed=seed, positions=positions, **changes)
+    metrics = train(variant, games, out, seed=seed, positions=positions, force=force, **changes)
     lines = (f"{name:<30}{_text(value)}" for name, value in metrics.items())
     emit(metrics, "\n".join(lines), as_json=as_json)
 

@@ -1,38 +1,40 @@
 """The study's steps, for a notebook of one's own: load games, train and play."""
 
 import os
-import shutil
 import tempfile
-from functools import cache
+from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from chesseval.arena.contract import Limit
-from chesseval.arena.match import play_match
-from chesseval.arena.openings import EMBEDDED_CORPUS, book_openings, embedded_openings
-from chesseval.arena.pairs import Pair
-from chesseval.arena.pgn import format_pair
-from chesseval.arena.players import distinct_names, parse_player
-from chesseval.arena.stockfish import find_stockfish
+from chesseval.arena.match import Match
+from chesseval.arena.openings import EMBEDDED_CORPUS
+from chesseval.arena.stockfish import Stockfish, find_stockfish
 from chesseval.data.ingest import ingest
 from chesseval.data.positions import Sample
 from chesseval.data.selection import Selection
 from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
+from chesseval.inference.network import saved_record
 from chesseval.networks.fallback import keras_fallback
 from chesseval.networks.plugins import find_plugins_in
 from chesseval.runs.executors import open_executor
-from chesseval.runs.files import replace_atomically
+from chesseval.runs.outputs import OutputFile
 from chesseval.runs.store import RunStore
+from chesseval.study.finding import find_study
 from chesseval.study.mistakes import checked, require_one_of
-from chesseval.study.params import Params, load_params
+from chesseval.study.params import Params, check_size, load_params
 from chesseval.study.scoring_job import Examination, KerasFallback, ScoringJob
 from chesseval.study.study import TEMPLATE, find_root
 from chesseval.study.training import facts_of
 from chesseval.study.training_job import KERAS_OUTPUTS, NETWORK, TrainingJob
 from chesseval.study.variants import Variant
+
+# What `train` records of a network, and an export of the user's own model does not.
+_TRAINING_RECORD = {"architecture", "fitting", "training", "validation", "history"}
 
 
 def load_games(*sources: str | Path, store: str | Path, **selection: Any) -> GameStore:
@@ -56,18 +58,18 @@ def train(
     *,
     seed: int = 1,
     positions: int | None = None,
+    force: bool = False,
     **changes: Any,
 ) -> dict[str, Any]:
     """Trains a variant of params.yaml, writes the network to `out`, and returns its metrics.
 
-    `changes` take the keys of a variant. `positions` caps the training positions.
+    `changes` take the keys of a variant. `positions` caps the training positions. Without
+    `force`, only a network that was trained like this is replaced.
     """
-    params, root = study_params(), find_root() or Path.cwd()
+    params, root = study_params(), _plugin_folder()
     settings = _variant(params, variant, changes)
     if not 0 <= seed < 2**32 or (positions is not None and positions < 1):
         raise ChessevalError("seed must lie between 0 and 2**32, and positions be at least 1")
-    if Path(out).is_dir():
-        raise ChessevalError(f"{out} is a folder: name the network's file, such as network.npz")
     games = games if isinstance(games, GameStore) else GameStore.open(games)
     held_out = params.scoring.held_out
     validation = Sample(part="validation", held_out=held_out)
@@ -78,9 +80,10 @@ def train(
         game_share=settings.game_share,
         draws=settings.draws,
     )
-    with replace_atomically(out) as file, tempfile.TemporaryDirectory() as scratch:
-        if not os.access(file.parent, os.W_OK) and not file.exists():
-            raise ChessevalError(f"cannot write to {Path(out).parent}")
+    store = [games.path, games.skipped_log.parent]  # Its data may be linked to from elsewhere.
+    inputs = [*store, _params_file(), *_plugin_files(params, settings)]
+    output = OutputFile(Path(out), "`chesseval train`", _was_trained, inputs, force)
+    with output.whole() as file, tempfile.TemporaryDirectory() as scratch:
         job = TrainingJob(
             label=variant,
             architecture=settings.architecture,
@@ -93,7 +96,7 @@ def train(
             root=root,
         )
         job.run()
-        shutil.copyfile(job.folder / NETWORK, file)
+        file.write((job.folder / NETWORK).read_bytes())
         scoring = ScoringJob(
             network=job.folder / NETWORK,
             keras_outputs=job.folder / KERAS_OUTPUTS,
@@ -127,21 +130,18 @@ def play(
     """
     if games < 1 or nodes < 1:
         raise ChessevalError("games and nodes must each be at least 1")
-    stockfish = cache(lambda: find_stockfish(study_params().machine.stockfish))
-    limit, count = Limit(nodes=nodes), (games + 1) // 2
-    players = [
-        parse_player(str(name), limit, stockfish=stockfish, fallback=keras_fallback)
-        for name in (first, second)
-    ]
-    if book:
-        openings = book_openings(book, count, seed=seed)
-    else:
-        openings = embedded_openings(stockfish(), count, seed=seed)
-    names, rows = distinct_names(*players), []
-    pairs = [Pair(players[0], players[1], opening, seed, None) for opening in openings]
+    match = Match(
+        [str(first), str(second)],
+        [Limit(nodes=nodes)] * 2,
+        games=games,
+        seed=seed,
+        book=Path(book) if book else None,
+        stockfish=_studys_stockfish,
+        fallback=keras_fallback,
+    )
+    names, rows = match.names, []
     with open_executor() as executor:
-        for number, (pair, played) in enumerate(play_match(executor, pairs, games), 1):
-            texts = format_pair(pair, played, names, event="Match", number=number)
+        for number, (played, texts) in enumerate(match.play(executor), 1):
             label = f"{names[0]} v {names[1]}, seed {seed}, opening {number}"
             for game, sides, text in zip(played, (names, names[::-1]), texts, strict=False):
                 rows.append((*sides, game.score, label, game.termination, game.fault, text))
@@ -151,12 +151,36 @@ def play(
 
 def study_params() -> Params:
     """The params.yaml of the study that one is in, or else the package's own."""
-    root = find_root()
-    find_plugins_in(root or Path.cwd())
-    # Any DVC project has a params.yaml, and only a study has this notebook beside it.
-    if root is None or not (root / "notebooks" / "ladder.ipynb").exists():
-        root = TEMPLATE
-    return load_params(root / "params.yaml")
+    find_plugins_in(_plugin_folder())
+    return load_params(_params_file())
+
+
+def _params_file() -> Path:
+    return (find_study() or TEMPLATE) / "params.yaml"
+
+
+def _plugin_folder() -> Path:
+    return find_study() or find_root() or Path.cwd()
+
+
+def _plugin_files(params: Params, variant: Variant) -> list[Path]:
+    files = []
+    for path in (*variant.plugins.values(), *params.scoring.metrics.values()):
+        with suppress(ModuleNotFoundError):  # Loading it will say so.
+            if (spec := find_spec(path.partition(":")[0])) and spec.origin:
+                files.append(Path(spec.origin))
+    return files
+
+
+def _studys_stockfish() -> Stockfish:
+    root, named = find_study() or Path.cwd(), study_params().machine.stockfish
+    if named and os.sep in named:
+        named = str(root / Path(named).expanduser())
+    return find_stockfish(named)
+
+
+def _was_trained(path: Path) -> bool:
+    return _TRAINING_RECORD.issubset(saved_record(path) or ())
 
 
 def _variant(params: Params, name: str, changes: dict[str, Any]) -> Variant:
@@ -166,4 +190,5 @@ def _variant(params: Params, name: str, changes: dict[str, Any]) -> Variant:
         raise ChessevalError(
             f"{name} starts from the weights of {variant.start_from}, so only `dvc repro` trains it"
         )
+    check_size(params.place_of(name), variant)
     return variant
