@@ -1,11 +1,11 @@
 """Cached results are keyed by these versions, so each must still be what the code does."""
 
 import pytest
+from goldens import GOLDENS, Bench, UnavailableError, differences
+from goldens.renewing import MovedError, recorded, renew
 
 from chesseval.runs.behaviours import declared_behaviours
 from chesseval.runs.fingerprint import code_fingerprint
-from goldens import GOLDENS, Bench, UnavailableError, differences
-from goldens.renewing import MovedError, recorded, renew
 
 DECLARED = declared_behaviours()
 

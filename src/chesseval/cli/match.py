@@ -164,17 +164,19 @@ def _result(tally: "Tally") -> dict[str, Any]:
 
 def _text(result: dict[str, Any]) -> str:
     elo, low, high = (round(result[f"elo_diff{end}"]) for end in ("", "_low", "_high"))
+    difference = f"{elo:+d}, 95% interval {low:+d} to {high:+d}"
+    if result["games"] in (result["wins"], result["losses"]):
+        bound = f"at least {low:+d}" if result["wins"] else f"at most {high:+d}"
+        difference = f"{bound}: a clean sweep gives only a bound"
     lines = [
         f"{name}: {'; '.join(settings.values())}"
         for name, settings in zip(result["players"], result["settings"], strict=True)
     ]
     lines += [
         "{players[0]} against {players[1]}: +{wins} ={draws} -{losses}".format_map(result),
-        f"Elo difference {elo:+d}, 95% interval {low:+d} to {high:+d}",
+        f"Elo difference {difference}",
         "Endings: " + ", ".join(f"{how} {count}" for how, count in result["terminations"].items()),
     ]
-    if not (result["draws"] or (result["wins"] and result["losses"])):
-        lines.append("A clean sweep bounds the difference on one side only.")
     if sprt := result.get("sprt"):
         verdict = f"{sprt['accepted']} accepted" if sprt["accepted"] else "undecided"
         lines.append(

@@ -2,8 +2,6 @@
 
 import os
 import tempfile
-from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +18,7 @@ from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
 from chesseval.inference.network import saved_record
 from chesseval.networks.fallback import keras_fallback
-from chesseval.networks.plugins import find_plugins_in
+from chesseval.networks.plugins import find_plugins_in, plugin_code
 from chesseval.runs.executors import open_executor
 from chesseval.runs.outputs import OutputFile
 from chesseval.runs.store import RunStore
@@ -164,12 +162,8 @@ def _plugin_folder() -> Path:
 
 
 def _plugin_files(params: Params, variant: Variant) -> list[Path]:
-    files = []
-    for path in (*variant.plugins.values(), *params.scoring.metrics.values()):
-        with suppress(ModuleNotFoundError):  # Loading it will say so.
-            if (spec := find_spec(path.partition(":")[0])) and spec.origin:
-                files.append(Path(spec.origin))
-    return files
+    named = (*variant.plugins.values(), *params.scoring.metrics.values())
+    return [file for path in named for file in plugin_code(path).files]
 
 
 def _studys_stockfish() -> Stockfish:
