@@ -25,7 +25,7 @@ _LIGHT_SQUARES = 0x55AA55AA55AA55AA
 def is_draw(board: Board, keys: Keys, ply: int, scratch: Moves) -> bool:
     """Whether a position `ply` moves below the root is drawn, stalemate aside."""
     if board.halfmove_clock >= FIFTY_MOVES:
-        return not _is_mate(board, scratch)
+        return not is_mate(board, scratch)
     return _is_repetition(board, keys, ROOT + ply) or _lacks_material(board)
 
 
@@ -53,5 +53,5 @@ def _lacks_material(board: Board) -> bool:
 
 
 @kernel
-def _is_mate(board: Board, scratch: Moves) -> bool:
+def is_mate(board: Board, scratch: Moves) -> bool:
     return in_check(board) and legal_moves(board, scratch, int64(0)) == 0

@@ -5,15 +5,13 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chesseval.inference.evaluator import Evaluator
+from chesseval.inference.evaluator import CENTIPAWNS_FOR_TENFOLD_ODDS, Evaluator
 from chesseval.rules.attacks import in_check
 from chesseval.rules.board import BOARD, Boards
 from chesseval.rules.exchange import gains_at_least, immediate_gain
 from chesseval.rules.movegen import MAX_MOVES, Moves, legal_moves
 from chesseval.rules.moves import NO_MOVE, play
 from chesseval.runs.jit import compiled
-
-_CENTIPAWNS_FOR_TENFOLD_ODDS = 650  # as in `classifier_centipawns`
 
 # Weights beside a quiet, safe move's 1.
 _PER_PAWN_WON, _EVEN_TRADE, _GIVES_MATERIAL = 10.0, 4.0, 0.25
@@ -44,7 +42,7 @@ class ValueOnly:
         scores = self._evaluator.scores(boards).tolist()
         # For a classifier this gives back P(win) - P(loss).
         centipawns = np.array([self._evaluator.centipawns(score) for score in scores])
-        values = np.tanh(centipawns * np.log(10) / (2 * _CENTIPAWNS_FOR_TENFOLD_ODDS))
+        values = np.tanh(centipawns * np.log(10) / (2 * CENTIPAWNS_FOR_TENFOLD_ODDS))
         return _tactical_priors(boards, moves), values
 
 

@@ -1,6 +1,6 @@
 """The two ways from Python into the alpha-beta search: a first guess, then each deeper look."""
 
-from chesseval.engine.draws import is_draw
+from chesseval.engine.draws import is_draw, is_mate
 from chesseval.engine.negamax import evaluate, negamax
 from chesseval.engine.ordering import begin_moves, next_move
 from chesseval.engine.scores import DRAW, INFINITY, mated_in
@@ -8,7 +8,6 @@ from chesseval.engine.state import NO, YES, ZERO, Search
 from chesseval.engine.table import NO_BOUND, slot_for, store
 from chesseval.rules.attacks import in_check
 from chesseval.rules.exchange import gains_at_least
-from chesseval.rules.movegen import legal_moves
 from chesseval.rules.moves import NO_MOVE, play
 from chesseval.runs.jit import compiled, inlined
 
@@ -47,7 +46,7 @@ def guess(search: Search) -> None:
 def _glance(search: Search) -> int:
     frame = search.frames[1]
     board = frame.board
-    if in_check(board) and legal_moves(board, frame.moves, ZERO) == 0:
+    if is_mate(board, frame.moves):
         return mated_in(1)
     if is_draw(board, search.keys, 1, frame.moves):
         return DRAW

@@ -15,17 +15,17 @@ from numpy.typing import NDArray
 
 from chesseval.rules.bits import count_squares
 from chesseval.rules.board import BOARD, KING, Board, Boards
+from chesseval.rules.exchange import PIECE_VALUES
 from chesseval.runs.jit import c_function, compiled
 
 MAX_EVALUATION = 20_000
 CERTAIN_WIN = 10_000  # A classifier's score when P(win) is 1.
+CENTIPAWNS_FOR_TENFOLD_ODDS = 650
 
 # int32 score(void *state, void *board). A record is passed as its address.
 SIGNATURE = types.int32(types.intp, numba.from_dtype(BOARD))
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p)
 
-_PIECE_VALUES = (100, 300, 300, 500, 900)
-_CENTIPAWNS_FOR_TENFOLD_ODDS = 650
 
 
 class Evaluator:
@@ -107,7 +107,7 @@ def classifier_centipawns(score: int) -> int:
     """
     lead = max(1 - CERTAIN_WIN, min(CERTAIN_WIN - 1, score))
     odds = (CERTAIN_WIN + lead) / (CERTAIN_WIN - lead)
-    return round(_CENTIPAWNS_FOR_TENFOLD_ODDS * math.log10(odds))
+    return round(CENTIPAWNS_FOR_TENFOLD_ODDS * math.log10(odds))
 
 
 def _call_evaluator(_typing: Any, function: Any, state: Any, board: Any) -> Any:
@@ -135,7 +135,7 @@ def _count_material(_state: int, board: Board) -> int:
     for piece_type in range(KING):
         pieces = board.by_type[piece_type]
         ours = count_squares(pieces & board.by_colour[board.side])
-        lead += _PIECE_VALUES[piece_type] * (2 * ours - count_squares(pieces))
+        lead += 100 * PIECE_VALUES[piece_type] * (2 * ours - count_squares(pieces))
     return max(-MAX_EVALUATION, min(MAX_EVALUATION, lead))
 
 
