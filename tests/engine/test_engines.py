@@ -43,6 +43,17 @@ def test_one_node_gives_a_sensible_move(engine, fen, move):
     assert found == move if move else found != "c2c6"
 
 
+def test_root_moves_alone_are_searched(engine):
+    fen = "6k1/5ppp/8/7q/6P1/8/5P1P/R5K1 w - - 0 1"
+    for nodes in 1, 2_000:
+        assert engine.search(fen, nodes=nodes, root_moves=["a1b1", "g4h5", "g4h5"]).move == "g4h5"
+        assert engine.search(fen, nodes=nodes, root_moves=["h2h3"]).move == "h2h3"
+    assert engine.search(fen, nodes=1).move == "a1a8"
+    fen, named = "7k/8/5K2/8/8/8/8/R7 w - - 0 1", ["a1a8", "f6e5", "f6f7"]
+    found = engine.search(fen, nodes=20_000, root_moves=named)
+    assert (found.pv, found.mate) == (("f6f7", "h8h7", "a1h1"), 2)
+
+
 def test_earlier_searches_make_no_difference(kind, scaled, games):
     used = kind(scaled(1))
     for game in games[::6]:
@@ -141,6 +152,8 @@ def test_an_evaluator_s_exception_reaches_the_caller(kind):
         ((START,), {"nodes": 0}, "nodes must be"),
         ((START,), {"depth": 1.5}, "depth must be"),
         ((START,), {"seconds": float("nan")}, "seconds must be"),
+        ((START,), {"nodes": 1, "root_moves": ["e2e5"]}, "e2e5 is not legal"),
+        ((START,), {"nodes": 1, "root_moves": "e2e4"}, "must be a list"),
         ((START, "e2e4"), {"nodes": 1}, "must be a list"),
         ((START, ["e2e4", "e2e4"]), {"nodes": 1}, "e2e4 is not legal"),
         (("8/8/8/8/8/8/8/8 w - - 0 1",), {"nodes": 1}, "one king"),

@@ -1,6 +1,5 @@
 """The engine of the study: iterative deepening around a compiled alpha-beta search."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import astuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from chesseval.engine.features import Features
 from chesseval.engine.history import History
-from chesseval.engine.interface import Progress, SearchResult
+from chesseval.engine.interface import Progress, SearchResult, Stop
 from chesseval.engine.limits import Limits
 from chesseval.engine.root import deepen, guess
 from chesseval.engine.scores import INFINITY, MAX_PLY, moves_to_mate
@@ -48,20 +47,22 @@ class AlphaBeta:
         nodes: int | None = None,
         depth: int | None = None,
         seconds: float | None = None,
-        stop: threading.Event | None = None,
+        stop: Stop | None = None,
+        root_moves: Sequence[str] = (),
         progress: Progress | None = None,
     ) -> SearchResult:
         """Searches the position after `moves`, in UCI notation, until any limit is reached.
 
         A search limited by nodes or depth starts from clean tables, so its result depends on its
         arguments alone. Another thread may set `stop`. `progress` hears of each finished depth.
+        If there are `root_moves`, the move is one of them.
         """
         limits = Limits(nodes, depth, seconds, stop)
         search = self._search
         self._root["board"] = self._history.replay(fen, moves)
         if nodes is not None or depth is not None:
             self.new_game()
-        self._prepare(nodes)
+        self._prepare(nodes, self._history.next_moves(root_moves))
         guess(search)
         self.evaluator.raise_if_failed()
         if search["best_move"] == NO_MOVE:
@@ -85,8 +86,10 @@ class AlphaBeta:
     def _deepen(self, depth: int) -> None:
         deepen(self._search, depth, -INFINITY, INFINITY)
 
-    def _prepare(self, nodes: int | None) -> None:
+    def _prepare(self, nodes: int | None, root_moves: list[int]) -> None:
         search = self._search
+        search["root_move_count"] = len(root_moves)
+        search["root_moves"][: len(root_moves)] = root_moves
         self._history.write_keys(search["keys"])
         self._table.attach(search, nodes)
         search["evaluator_function"] = self.evaluator.function

@@ -1,6 +1,5 @@
 """What every engine is asked and what it answers. Importing this compiles nothing."""
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -33,6 +32,12 @@ class SearchResult:
 Progress = Callable[[SearchResult], None]
 
 
+class Stop(Protocol):
+    """Tells a search to end, as a `threading.Event` does. It is asked from more than one thread."""
+
+    def is_set(self) -> bool: ...
+
+
 class Engine(Protocol):
     def new_game(self) -> None: ...
 
@@ -44,6 +49,7 @@ class Engine(Protocol):
         nodes: int | None = None,
         depth: int | None = None,
         seconds: float | None = None,
-        stop: threading.Event | None = None,
+        stop: Stop | None = None,
+        root_moves: Sequence[str] = (),
         progress: Progress | None = None,
     ) -> SearchResult: ...

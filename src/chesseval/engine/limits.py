@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from numbers import Integral
 
+from chesseval.engine.interface import Stop
 from chesseval.errors import ChessevalError
 
 _POLL_SECONDS = 0.005
@@ -20,7 +21,7 @@ class Limits:
         nodes: int | None,
         depth: int | None,
         seconds: float | None,
-        stop: threading.Event | None,
+        stop: Stop | None,
     ) -> None:
         if nodes is None and depth is None and seconds is None and stop is None:
             raise ChessevalError("a search needs a limit: nodes, depth, seconds or stop")

@@ -1,7 +1,6 @@
 """Monte Carlo tree search by PUCT, which evaluates its leaves in batches."""
 
 import math
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from chesseval.engine.draws import ROOT
 from chesseval.engine.history import History
-from chesseval.engine.interface import Progress, SearchResult
+from chesseval.engine.interface import Progress, SearchResult, Stop
 from chesseval.engine.limits import Limits
 from chesseval.engine.policy import PolicyValue, ValueOnly
 from chesseval.engine.scores import MAX_PLY, moves_to_mate
@@ -90,13 +89,15 @@ class Mcts:
         nodes: int | None = None,
         depth: int | None = None,
         seconds: float | None = None,
-        stop: threading.Event | None = None,
+        stop: Stop | None = None,
+        root_moves: Sequence[str] = (),
         progress: Progress | None = None,
     ) -> SearchResult:
         """As `AlphaBeta.search`, but a node is a visit, and depth is the best line's length."""
         limits = Limits(nodes, depth, seconds, stop)
         self._line[0] = self._history.replay(fen, moves)
         self._history.write_keys(self._keys)
+        chosen = self._history.next_moves(root_moves)
         for age in range(len(self._game_moves)):
             self._game_moves[age] = move_from_uci(moves[-1 - age]) if age < len(moves) else 0
         tree, root = self._tree, self._tree[0]
@@ -106,6 +107,8 @@ class Mcts:
             room = (len(tree) - size) // MAX_MOVES
             visits = min(len(self._batch.nodes), room, budget - int(root["visits"]))
             count = gather(tree, self._line, self._keys, self._exploration, visits, self._batch)
+            if chosen and size == 1:  # The first batch is the root alone.
+                self._batch.moves[0] = np.pad(chosen, (0, MAX_MOVES - len(chosen)))
             if count:
                 size = grow(tree, size, self._batch, *self._judge(count))
             is_over = visits == 0 or root["outcome"] != UNPROVEN or limits.expired()

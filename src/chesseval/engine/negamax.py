@@ -61,7 +61,7 @@ def negamax(search: Search, ply: int, depth: int, alpha: int, beta: int, is_pv: 
             break
         if best_score > -LONGEST_MATE and is_pointless(search, ply, depth, move):
             continue
-        if not _descend(search, ply, move):
+        if not descend(search, ply, move):
             return DRAW
         left = depth - 1 + extension_for(search, ply, move)
 
@@ -80,14 +80,14 @@ def negamax(search: Search, ply: int, depth: int, alpha: int, beta: int, is_pv: 
         if search.stopped:
             if ply == 0 and is_better:  # There was time to show that, if not by how much.
                 search.frames[1].pv_length = 0
-                _extend_line(search, ply, move, alpha)
+                extend_line(search, ply, move, alpha)
             return DRAW
 
         tried += 1
         best_score = max(best_score, score)
         if score > alpha:
             alpha, best_move = score, move
-            _extend_line(search, ply, move, score)
+            extend_line(search, ply, move, score)
             if score >= beta:
                 if is_quiet(board, move):
                     reward(search, ply, depth, move)
@@ -126,7 +126,7 @@ def _quiesce(search: Search, ply: int, alpha: int, beta: int) -> int:
         move = next_move(search, ply, may_stand)
         if move == NO_MOVE:
             break
-        if not _descend(search, ply, move):
+        if not descend(search, ply, move):
             return DRAW
         alpha = max(alpha, best_score)
         score = -_quiesce(search, ply + 1, -beta, -alpha)
@@ -148,7 +148,7 @@ def evaluate(search: Search, board: Board) -> int:
 
 
 @inlined
-def _descend(search: Search, ply: int, move: int) -> bool:
+def descend(search: Search, ply: int, move: int) -> bool:
     """Plays a move, which is what counts as a node, unless none is left to spend."""
     if search.nodes >= search.node_limit:
         search.stopped = True
@@ -185,7 +185,7 @@ def _arrive(search: Search, ply: int, move: int) -> None:
 
 
 @inlined
-def _extend_line(search: Search, ply: int, move: int, score: int) -> None:
+def extend_line(search: Search, ply: int, move: int, score: int) -> None:
     frame, child = search.frames[ply], search.frames[ply + 1]
     frame.pv[0] = move
     for index in range(child.pv_length):

@@ -46,6 +46,8 @@ SEARCH = np.dtype(
         ("killers", np.uint16, (MAX_PLY + 1, 2)),
         ("history", np.int16, (12, 64)),  # by piece and target
         ("frames", FRAME, MAX_PLY + 1),
+        ("root_move_count", np.int64),  # 0 if every legal move may be played
+        ("root_moves", np.uint16, MAX_MOVES),
     ],
     align=True,
 )

@@ -27,7 +27,6 @@ SIGNATURE = types.int32(types.intp, numba.from_dtype(BOARD))
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p)
 
 
-
 class Evaluator:
     """Scores positions for the side to move, within ±MAX_EVALUATION.
 
