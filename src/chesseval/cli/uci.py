@@ -1,19 +1,26 @@
-"""`chesseval uci`"""
+"""`chesseval uci`, which is also the program `chesseval-uci`"""
 
 import os
+import select
 import signal
 import sys
-from functools import cache
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from chesseval import cli
 from chesseval.engine.interface import Engine
 from chesseval.engine.uci import serve
 
 if TYPE_CHECKING:
     from chesseval.inference.evaluator import Evaluator
+
+
+def main() -> None:
+    """For clients that can name a program but pass it no arguments."""
+    cli.main(["uci", *sys.argv[1:]], prog_name="chesseval")
 
 
 @click.command()
@@ -23,28 +30,43 @@ def command(net: str, mcts: bool) -> None:
     """Be a UCI engine that evaluates with NET.
 
     NET is a network's file, the name of a shipped network, or `material`; by default `champion`.
+    The UCI option EvalFile chooses another.
     """
 
-    def make_engine(hash_mb: int) -> Engine:
+    def load(eval_file: str) -> "Evaluator":
+        from chesseval.inference.loading import load_evaluator
+        from chesseval.networks.fallback import keras_fallback
+
+        return load_evaluator(eval_file or net, fallback=keras_fallback)
+
+    def make_engine(evaluator: "Evaluator", hash_mb: int) -> Engine:
         if mcts:
             from chesseval.engine.mcts import Mcts
 
-            return Mcts(_evaluator(net), tree_mb=hash_mb)
+            return Mcts(evaluator, tree_mb=hash_mb)
         from chesseval.engine.alphabeta import AlphaBeta
 
-        return AlphaBeta(_evaluator(net), hash_mb=hash_mb)
+        return AlphaBeta(evaluator, hash_mb=hash_mb)
 
     # Python would put off Ctrl-C until compiled code returns, and there is nothing to save.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_the_output, daemon=True).start()
     # A stream of its own: Python cannot shut down while a thread is reading `sys.stdin`.
     lines = os.fdopen(os.dup(sys.stdin.fileno()), encoding="utf-8-sig", errors="replace")
     name = f"chesseval {Path(net).stem}"
-    serve(lines, click.echo, name=name, make_engine=make_engine, hash_mb=512 if mcts else 16)
+    serve(lines, _say, name=name, load=load, make_engine=make_engine, hash_mb=512 if mcts else 16)
 
 
-@cache
-def _evaluator(net: str) -> "Evaluator":
-    from chesseval.inference.loading import load_evaluator
-    from chesseval.networks.fallback import keras_fallback
+def _say(line: str) -> None:
+    try:
+        click.echo(line)
+    except ConnectionError:
+        os._exit(0)
 
-    return load_evaluator(net, fallback=keras_fallback)
+
+def _end_with_the_output() -> None:
+    """A deep search may write nothing for hours, and so not learn that its reader has gone."""
+    output = select.poll()
+    output.register(sys.stdout, 0)  # Errors and hang-ups are reported unasked.
+    if any(events & (select.POLLERR | select.POLLHUP) for _, events in output.poll()):
+        os._exit(0)
