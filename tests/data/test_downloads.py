@@ -2,8 +2,11 @@
 
 import hashlib
 import threading
+import time
 from contextlib import suppress
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -20,6 +23,11 @@ class Handler(BaseHTTPRequestHandler):
         act = server.script.pop(0) if server.script else "whole"
         if isinstance(act, int):
             self.send_error(act)
+            return
+        if isinstance(act, tuple):
+            self.send_response(act[0])
+            self.send_header("Retry-After", act[1])
+            self.end_headers()
             return
         resumes = self.headers["Range"] and server.honours_range
         first, size = int(self.headers["Range"][6:-1]) if resumes else 0, len(server.body)
@@ -101,3 +109,40 @@ def test_a_stream_is_left_once_enough_games_are_read(tmp_path, server):
     store = ingest(sources, tmp_path / "out", Selection(max_games=1000), downloads=kept)
     assert (len(store), store.summary["sources"]) == (1000, [{"name": "games.pgn", "sha256": None}])
     assert (server.ranges, list(kept.iterdir())) == ([None], [])
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    waits = []
+    monkeypatch.setattr(downloads, "time", SimpleNamespace(sleep=waits.append))
+    return waits
+
+
+def test_a_server_is_given_the_time_that_it_asks_for(tmp_path, server, waits):
+    soon, past = (formatdate(time.time() + seconds, usegmt=True) for seconds in (200, -200))
+    server.script = [(429, "300"), "cut", (503, soon)]
+    assert len(ingest([server.url], tmp_path / "out")) == 400
+    assert waits == [300, 0, pytest.approx(150, abs=50)]
+    for meaningless in (past, "soon", "-5", "Mon, 01 Jan 99999999999 00:00:00 GMT"):
+        server.script = [(429, meaningless)]
+        assert (len(ingest([server.url], tmp_path / "out")), waits.pop()) == (400, 0)
+
+
+@pytest.mark.parametrize("asked", ["301", "9" * 400, "Fri, 01 Jan 2100 00:00:00 GMT"])
+def test_too_long_a_wait_is_refused_at_once(tmp_path, server, waits, asked):
+    server.script = [(429, asked)]
+    with pytest.raises(ChessevalError, match=r"429.*Retry-After.*limit of 300 s"):
+        ingest([server.url], tmp_path / "out")
+    assert (waits, len(server.ranges)) == ([], 1)
+
+
+def test_files_and_addresses_may_be_mixed(tmp_path, server):
+    (tmp_path / "january.pgn").write_text("1. e4 e5 2. Nf3 0-1")
+    sources = [server.url, tmp_path / "january.pgn", server.url.replace("games", "march")]
+    summary = ingest(sources, tmp_path / "out", downloads=tmp_path / "kept").summary
+    assert (summary["white_wins"], summary["black_wins"]) == (800, 1)
+    assert [each["name"] for each in summary["sources"]] == [
+        "games.pgn",
+        "january.pgn",
+        "march.pgn",
+    ]

@@ -1,7 +1,9 @@
 """Streaming a file over HTTP, through broken connections."""
 
+import logging
 import time
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from http import HTTPStatus
 
 import requests
@@ -11,15 +13,18 @@ from chesseval.errors import ChessevalError
 
 PAUSES_SECONDS = (0.5, 1, 2, 4, 8)  # before each retry since the last progress
 TIMEOUT_SECONDS = 30
+LONGEST_WAIT_SECONDS = 300  # that a server may ask for
 
 _CHUNK_BYTES = 1 << 16
 _PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
+_log = logging.getLogger(__name__)
 
 
 def download(url: str, name: str, on_size: Callable[[int], None]) -> Generator[bytes]:
     """Yields the bytes of the file once each and in order, or raises: it never just stops short."""
     received, failures, first_version = 0, 0, None
     while True:
+        asked = 0.0
         try:
             with _request(url, name, received) as response:
                 at, size = _extent(response)
@@ -41,12 +46,29 @@ def download(url: str, name: str, on_size: Callable[[int], None]) -> Generator[b
             cause = "the connection closed early"
         except ValueError as error:
             raise ChessevalError(f"cannot download {name}: {error}") from error
+        except requests.HTTPError as error:
+            cause, asked = str(error), _wait_asked(error.response)
         except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
             cause = str(error)
+        if asked > LONGEST_WAIT_SECONDS:
+            raise ChessevalError(
+                f"cannot download {name}: {cause}, and its Retry-After asks for a longer wait than "
+                f"the limit of {LONGEST_WAIT_SECONDS} s. "
+                f"Try again in {asked / 60:,.0f} minutes or more"
+            )
         if failures == len(PAUSES_SECONDS):
             raise ChessevalError(f"cannot download {name}, after {failures + 1} tries: {cause}")
-        time.sleep(PAUSES_SECONDS[failures])
+        if asked > PAUSES_SECONDS[failures]:
+            _log.warning("%s: %s. Waiting %.0f s, as it asks.", name, cause, asked)
+        time.sleep(max(PAUSES_SECONDS[failures], asked))
         failures += 1
+
+
+def _wait_asked(response: requests.Response) -> float:
+    """The seconds of Retry-After, or those until its date; 0 if it is absent or malformed."""
+    with suppress(KeyError, ValueError, OverflowError, urllib3.exceptions.InvalidHeader):
+        return urllib3.Retry().parse_retry_after(response.headers["Retry-After"])
+    return 0
 
 
 def _request(url: str, name: str, offset: int) -> requests.Response:
