@@ -5,13 +5,16 @@ import gzip
 import hashlib
 import io
 import lzma
+import os
 import zipfile
 
 import pytest
 import zstandard
 
+from chesseval.data import copies
 from chesseval.data.ingest import ingest
 from chesseval.data.selection import Selection
+from chesseval.data.sources import find_sources
 from chesseval.errors import ChessevalError
 
 
@@ -141,3 +144,65 @@ def test_damage_beyond_the_games_wanted_is_not_reached(tmp_path, pgn, workers):
         len(ingest([tmp_path / "games"], tmp_path / "out", Selection(max_games=5), workers=workers))
         == 5
     )
+
+
+def found_among(folder, files):
+    """The names that are given, which must be the same for a folder, a glob and a list."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    listed = [folder / name for name in files]
+    ways = [folder], [f"{folder}/**/*.*"], listed, [*reversed(listed), folder]
+    first, *others = (sorted(find_sources(way)) for way in ways)
+    assert all(other == first for other in others)
+    return [file.relative_to(folder).as_posix() for file in first]
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"),
+    [
+        ("a.pgn.zst", like_a_lichess_dump),
+        ("a.pgn.gz", gzip.compress),
+        ("a.pgn.bz2", bz2.compress),
+        ("a.pgn.XZ", lzma.compress),
+        ("a.pgn.zip", lambda data: zipped({"a.pgn": data})),
+        ("a.zip", lambda data: zipped({"a.pgn": data})),
+        ("b.zip", lambda data: zipped({"a.pgn": data, "README": "x"})),
+    ],
+)
+def test_an_archive_and_its_unpacked_copy_are_read_once(tmp_path, pgn, name, pack, caplog):
+    interrupted = pgn[:9000], pgn[:20], b""
+    for copy in (pgn, pgn.replace(b"\n", b"\r\n"), *interrupted):
+        assert found_among(tmp_path, {name: pack(pgn), "a.pgn": copy}) == [name]
+    assert "a.pgn is left out: all that it holds is in" in caplog.text
+    assert found_among(tmp_path, {name: pack(pgn), "a.pgn": pgn + b"1. e4 1-0"}) == ["a.pgn"]
+    unrelated = b'[Event "?"]\n\n1. e4 e5 2. f4 0-1'
+    assert len(found_among(tmp_path, {name: pack(pgn), "a.pgn": unrelated})) == 2
+
+
+def test_several_copies_and_archives_of_several_files(tmp_path, pgn):
+    files = {"a.pgn": pgn, "a.pgn.gz": gzip.compress(pgn[:9000]), "a.pgn.xz": lzma.compress(pgn)}
+    files |= {"all.zip": zipped({"b.pgn": b"1. b4 1-0", "c.pgn": b"1. c4 1-0"})}
+    files |= {"b.pgn": b"1. b4 1-0", "all/c.pgn": b"1. c4 1-0", "all/a.pgn": pgn}
+    assert found_among(tmp_path, files) == ["a.pgn.xz", "all/a.pgn", "all.zip"]
+    with pytest.raises(ChessevalError, match=r"all\.zip/b\.pgn and .* twice"):
+        found_among(tmp_path, {"b.pgn": b"1. b4 1-0 1. b3 0-1"} | {"all.zip": files["all.zip"]})
+
+
+def test_a_copy_that_cannot_stand_for_its_archive_is_refused(tmp_path, pgn):
+    edited = pgn[:9000] + pgn[9000:].replace(b"1-0", b"0-1")
+    with pytest.raises(ChessevalError, match="begin with the same games and then differ"):
+        found_among(tmp_path, {"a.pgn.gz": gzip.compress(pgn), "a.pgn": edited})
+    with pytest.raises(ChessevalError, match=r"a\.pgn\.gz is truncated"):
+        found_among(tmp_path, {"a.pgn.gz": gzip.compress(pgn)[:-99], "a.pgn": pgn[:9000]})
+
+
+def test_a_large_copy_with_its_archives_time_is_not_compared_to_its_end(tmp_path, pgn, monkeypatch):
+    monkeypatch.setattr(copies, "_ENOUGH_BYTES", 1)
+    (packed := tmp_path / "a.pgn.gz").write_bytes(gzip.compress(pgn * 200, 1)[:-9])
+    (plain := tmp_path / "a.pgn").write_bytes(pgn * 200)
+    os.utime(plain, (1, 1))
+    with pytest.raises(ChessevalError, match="truncated"):
+        find_sources([tmp_path])
+    os.utime(packed, (1, 1))
+    assert find_sources([tmp_path]) == [packed]

@@ -123,21 +123,30 @@ def _unzip(name: str, stream: IO[bytes], layer: int) -> Iterator[tuple[str, IO[b
         shutil.copyfileobj(stream, copy)
         with _naming_damage(name):
             archive = zipfile.ZipFile(copy)
-        files = [m for m in archive.infolist() if not m.is_dir() and not _is_hidden(_path(m))]
-        members = [member for member in files if is_game_file(_path(member))]
-        if layer == 0 and len(files) == 1:
-            members = files
+        members = game_members(archive, layer)
         if layer == 0 and not members:
             raise ChessevalError(f"the archive {name} holds no .pgn or .epd file")
-        for member in sorted(members, key=lambda member: member.filename):
-            member_name = f"{name}/{member.filename}"
-            try:
-                with _naming_damage(member_name):
-                    file = archive.open(member)
-            except RuntimeError as error:  # a password, or a method that Python lacks
-                raise ChessevalError(f"{member_name} cannot be unpacked: {error}") from error
-            chunks = _checked(member_name, chunks_of(file))
-            yield from unpack(member_name, as_stream(chunks), layer + 1)
+        for member in members:
+            yield from unpack_member(name, archive, member, layer)
+
+
+def game_members(archive: zipfile.ZipFile, layer: int = 0) -> list[zipfile.ZipInfo]:
+    files = [m for m in archive.infolist() if not m.is_dir() and not _is_hidden(_path(m))]
+    if layer == 0 and len(files) == 1:
+        return files
+    return sorted((m for m in files if is_game_file(_path(m))), key=lambda member: member.filename)
+
+
+def unpack_member(
+    name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo, layer: int = 0
+) -> Generator[tuple[str, IO[bytes]]]:
+    member_name = f"{name}/{member.filename}"
+    try:
+        with _naming_damage(member_name):
+            file = archive.open(member)
+    except RuntimeError as error:  # a password, or a method that Python lacks
+        raise ChessevalError(f"{member_name} cannot be unpacked: {error}") from error
+    yield from unpack(member_name, as_stream(_checked(member_name, chunks_of(file))), layer + 1)
 
 
 def _path(member: zipfile.ZipInfo) -> PurePath:

@@ -16,6 +16,7 @@ from urllib.parse import unquote
 from tqdm import tqdm
 
 from chesseval.data.compression import as_stream, chunks_of, is_game_file
+from chesseval.data.copies import needless_copies
 from chesseval.errors import ChessevalError
 from chesseval.runs.files import partial_path, sync
 
@@ -25,7 +26,10 @@ Source = Path | str  # a string is an address, or STANDARD_INPUT
 
 
 def find_sources(given: Sequence[str | Path]) -> list[Source]:
-    """Expands folders and globs, so that a wrong name is refused before anything is read."""
+    """Expands folders and globs, so that a wrong name is refused before anything is read.
+
+    A file is given once, however often it is named, and whether or not it is also there packed.
+    """
     if not given:
         raise ChessevalError("no source of games was given")
     found: list[Source] = []
@@ -41,8 +45,21 @@ def find_sources(given: Sequence[str | Path]) -> list[Source]:
             files = [file for match in matches for file in _matched(match)]
             if not files:
                 raise ChessevalError(f"no such file or folder: {source}")
-            found += dict.fromkeys(files)
-    return found
+            found += files
+    return _each_once(found)
+
+
+def _each_once(sources: list[Source]) -> list[Source]:
+    by_place: dict[Source, Source] = {}
+    for source in sources:
+        by_place.setdefault(
+            os.path.realpath(source) if isinstance(source, Path) else source, source
+        )
+    files = [
+        source for source in by_place.values() if isinstance(source, Path) and source.is_file()
+    ]
+    needless = needless_copies(files)
+    return [source for source in by_place.values() if source not in needless]
 
 
 def _files_in(folder: Path) -> list[Path]:
