@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 from types import SimpleNamespace
 
 import chess
@@ -31,6 +32,12 @@ def _read(text, **options):
 def read():
     """Reads text into its usable `games` as (UCI moves, result), `fens`, `evals` and `skipped`."""
     return _read
+
+
+@pytest.fixture(scope="session")
+def written():
+    """A folder of small files, each in the manner of some program."""
+    return Path(__file__).parent / "as_programs_write"
 
 
 @pytest.fixture(scope="session")

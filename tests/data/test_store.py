@@ -130,9 +130,9 @@ def test_a_file_is_not_written_over(make):
 
 def test_a_newer_version_is_neither_read_nor_replaced(make, tmp_path):
     manifest = shutil.copytree(VERSION_1, tmp_path / "out") / "store.json"
-    manifest.write_text(json.dumps({"format": "chesseval game store", "version": 2}))
+    manifest.write_text(json.dumps({"format": "chesseval game store", "version": 3}))
     for attempt in (lambda: GameStore.open(tmp_path / "out"), lambda: make(GAMES)):
-        with pytest.raises(ChessevalError, match=r"version 2.*upgrade"):
+        with pytest.raises(ChessevalError, match=r"version 3.*upgrade"):
             attempt()
 
 

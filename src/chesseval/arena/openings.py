@@ -29,7 +29,7 @@ _BALANCE_CENTIPAWNS = 40
 
 
 def book_openings(path: str | Path, count: int, *, seed: int) -> list[Opening]:
-    """From a PGN or EPD book, whose lines are taken as they are, balanced or not."""
+    """From a book, whose lines are taken as they are, balanced or not."""
     from chesseval.data.books import read_book
 
     lines = read_book(Path(path))

@@ -25,7 +25,7 @@ from chesseval.errors import ChessevalError
 @click.option("--min-plies", type=int, help="Of the game's length.")
 @click.option("--max-plies", type=int, help="Of the game's length.")
 @click.option("--bots/--no-bots", default=True, help="Keep games with a program (the default).")
-@click.option("--evals-only", is_flag=True, help="Keep only games with [%eval] comments.")
+@click.option("--evals-only", is_flag=True, help="Keep only games with evaluations.")
 @click.option("--sample", default=1.0, help="Keep this share of the games, such as 0.1.")
 @click.option("--seed", default=0, help="Of the sample.")
 @click.option("--max-games", type=int, help="Stop reading once this many are kept.")
@@ -42,8 +42,8 @@ def command(
 ) -> None:
     """Read games into a store for training.
 
-    FILE is PGN or labelled EPD, plain or compressed: a file, a folder, a glob, an HTTP(S) address,
-    or - for standard input.
+    FILE is PGN, or positions with results or evaluations (EPD, CSV), plain or compressed: a file,
+    a folder, a glob, an HTTP(S) address, or - for standard input.
     """
     from pydantic import ValidationError
 
@@ -64,9 +64,15 @@ def command(
         "Kept {games:,} games, with {plies:,} plies and {evals:,} evaluations.".format(**summary),
         "White won {white_wins:,}, Black {black_wins:,}; {draws:,} were drawn.".format(**summary),
     ]
+    if store.without_result:
+        lines.append(
+            f"{store.without_result:,} are positions with no result, which only recipes that learn "
+            "from evaluations alone will use."
+        )
     if summary["filtered"]:
         lines.append(f"Not selected: {list_counts(summary['filtered'])}.")
     if summary["skipped"]:
         lines.append(f"Skipped: {list_counts(summary['skipped'])}. See {store.skipped_log}")
-    value = {**summary, "digest": store.digest, "skipped_log": str(store.skipped_log)}
+    value = {**summary, "without_result": store.without_result, "digest": store.digest}
+    value["skipped_log"] = str(store.skipped_log)
     emit(value, "\n".join(lines), as_json=as_json)

@@ -1,54 +1,63 @@
-"""Finding the positions in EPD text. Each is a game of no moves."""
+"""Lines that begin with a position: EPD, and the tuning sets that put labels after a FEN."""
 
 import re
 
-import numpy as np
-from numpy.typing import NDArray
+from chesseval.data.labels import SPELT_RESULTS, Entry, from_movers_centipawns, number_in
 
-from chesseval.data.records import (
-    BLACK_WINS,
-    DRAW,
-    FEN_TAG,
-    FOUND_GAME,
-    UNREADABLE,
-    UNSTATED,
-    WHITE_WINS,
+POSITION = re.compile(
+    r'[ \t"]*(?P<fen>[\w/]{15,71}[ \t]+(?P<side>[wb])[ \t]+[-\w]+[ \t]+(?:-|[a-h][1-8]))'
+    r'(?:[ \t]+(?P<hmvc>\d+)(?:[ \t]+(?P<fmvn>\d+))?(?=[\s;\[|"]|,(?!5\s*$)|$))?"?',
+    re.ASCII,
 )
-
-_POSITION = re.compile(
-    rb"[ \t]*(?P<fen>[\w/]{15,71}[ \t]+[wb][ \t]+[-\w]+[ \t]+(?:-|[a-h][1-8])"
-    rb"(?:[ \t]+\d+(?:[ \t]+\d+)?(?=[\s;\[]|$))?)"
-)
-_LINE = re.compile(rb"^[ \t]*(?!#|//)\S.*", re.MULTILINE)
 # Other operations' strings are matched too, so that a label is not seen inside one.
-_LABEL = re.compile(rb'\bc9[ \t]+"?(?P<c9>[^";]*)"?|\[(?P<score>[^\[\]]*)\]|"[^"]*"')
-_RESULTS = {
-    **dict.fromkeys([b"1-0", b"1.0", b"1.00"], WHITE_WINS),
-    **dict.fromkeys([b"1/2-1/2", b"1/2", b"0.5", b"0.50"], DRAW),
-    **dict.fromkeys([b"0-1", b"0.0", b"0.00"], BLACK_WINS),
-}
+_OPERATION = re.compile(
+    r'\b(?P<code>c\d|ce|dm|hmvc|fmvn)[ \t]+(?:"(?P<quoted>[^"]*)"?|(?P<plain>[^";\[]*))'
+    r'|\[(?P<bracketed>[^\[\]]*)\]|"[^"]*"'
+)
+_WHOLE = re.compile(r"[-+]?\d{1,9}(?!\S)", re.ASCII)
+_SEPARATOR = re.compile(r"[|;\t]|,(?!5\s*$)|(?<=\s):")
+_GAME_RESULTS = {"1-0", "0-1", "1/2-1/2"}
 
 
-def is_epd(head: bytes) -> bool:
-    """Whether text that begins so has a line that starts with a position, and no sign of PGN."""
-    has_position = any(_POSITION.match(line) for line in head.splitlines())
-    return has_position and not re.search(rb'(?m)^[ \t]*(\[\w+[ \t]*"|1\.[ \t]*[a-hN])', head)
+def read_epd_line(line: str) -> Entry | None:
+    if not (position := POSITION.match(line)):
+        return None
+    rest, white_to_move = line[position.end() :], position["side"] == "w"
+    numbers = {code: position[code] for code in ("hmvc", "fmvn") if position[code]}
+    results = []
+    for code, quoted, plain, bracketed in _OPERATION.findall(rest):
+        value = (quoted or plain or bracketed).strip()
+        if code in ("ce", "dm", "hmvc", "fmvn"):
+            if whole := _WHOLE.match(value):
+                numbers[code] = whole[0]
+        elif bracketed or _is_result(code, value):
+            results.append(value)
+    counters = [numbers.get("hmvc", "0"), numbers["fmvn"]] if "fmvn" in numbers else []
+    fen = " ".join([position["fen"], *(counters or [numbers.get("hmvc", "")])])
+
+    score = ""
+    if "dm" in numbers:
+        score = f"#{int(numbers['dm']) * (1 if white_to_move else -1)}"
+    elif "ce" in numbers:
+        score = from_movers_centipawns(int(numbers["ce"]), white_to_move=white_to_move)
+    return Entry(fen, tuple(results), score) if results or score else _with_fields(fen, rest)
 
 
-def scan_epd(text: bytes) -> NDArray[np.void]:
-    lines = list(_LINE.finditer(text))
-    games = np.zeros(len(lines), FOUND_GAME)
-    for game, line in zip(games, lines, strict=True):
-        game["begin"], game["end"] = line.span()
-        game["fault_at"], game["result"] = line.start(), UNSTATED
-        position = _POSITION.match(text, *line.span())
-        if not position:
-            game["fault"] = UNREADABLE
-            continue
-        game["tag_begin"][FEN_TAG], game["tag_end"][FEN_TAG] = position.span("fen")
-        labels = _LABEL.findall(text, position.end(), line.end())
-        results = {_RESULTS.get((c9 or score).strip(), UNSTATED) for c9, score in labels}
-        results.discard(UNSTATED)
-        game["results_disagree"] = len(results) > 1
-        game["result"] = min(results, default=UNSTATED)
-    return games
+def _is_result(code: str, comment: str) -> bool:
+    """c9 is the usual place, and c2 is Arasan's. In any other, a number may be anything."""
+    if code == "c2" and re.fullmatch(r"[01]\.0+|0\.50*", comment):
+        return True
+    return code == "c9" or (bool(code) and comment in _GAME_RESULTS)
+
+
+def _with_fields(fen: str, rest: str) -> Entry:
+    """Labels that have no names, but only their places."""
+    fields = [field for part in _SEPARATOR.split(rest) if (field := part.strip(' "'))]
+    if rest.lstrip().startswith("|") and len(fields) == 2:  # bullet's and marlinflow's
+        return Entry(fen, (fields[1],), fields[0])
+    if rest.lstrip().startswith(":") or len(fields) == 1:  # Texel's has scores after the result.
+        fields = fields[:1]
+        if fields and (number_in(fields[0]) is not None or fields[0].lower() in SPELT_RESULTS):
+            return Entry(fen, (fields[0],))
+    words = re.sub(r'"[^"]*"', " ", rest).replace(";", " ").split()
+    return Entry(fen, tuple(_GAME_RESULTS.intersection([*fields, *words])))

@@ -1,9 +1,7 @@
 """Applying a selection to games."""
 
 import math
-import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,9 @@ from numpy.typing import NDArray
 
 from chesseval.data.hashing import extend_hashes
 from chesseval.data.parsing import Batch
+from chesseval.data.records import TAGS
 from chesseval.data.selection import Selection
+from chesseval.data.time_controls import seconds_for_40_moves
 
 # The reasons that mean a game does not say, rather than that it says the wrong thing.
 LACKING = {
@@ -28,9 +28,6 @@ BOT_MARKS = {
 }
 
 _SAMPLE_SALT = 0x5A3D  # keeps a sample apart from any other choice made from the same hash
-_PERIOD = re.compile(
-    rb"(?:(?P<moves>\d{1,4})/|\*)?(?P<base>\d{1,9}(?:\.\d+)?)(?:\+(?P<increment>\d{1,9}(?:\.\d+)?))?"
-)
 
 
 def conditions(batch: Batch, selection: Selection) -> Iterator[tuple[str, NDArray[np.bool_]]]:
@@ -39,7 +36,7 @@ def conditions(batch: Batch, selection: Selection) -> Iterator[tuple[str, NDArra
         yield "no rating", np.logical_and(*(batch.ratings > 0))
         yield "rating", np.logical_and(*_within(batch.ratings, *bounds))
     if (bounds := (selection.min_seconds, selection.max_seconds)) != (None, None):
-        seconds = batch.tag("TimeControl", _seconds, math.nan)
+        seconds = _seconds(batch)
         yield "no time control", ~np.isnan(seconds)
         yield "time control", _within(seconds, *bounds)
     if selection.terminations:
@@ -68,13 +65,12 @@ def _has_mark(batch: Batch, tag: str, mark: bytes) -> NDArray[np.bool_]:
     return batch.tag(tag, lambda value: value.lower() == mark, False)
 
 
-@lru_cache(maxsize=1024)
-def _seconds(time_control: bytes) -> float:
-    """The time for a player's first 40 moves: infinite without a clock, NaN if unknown."""
-    if time_control == b"-":
-        return math.inf
-    period = _PERIOD.fullmatch(time_control.partition(b":")[0])
-    if not period:
-        return math.nan
-    periods = math.ceil(40 / max(int(period["moves"] or 40), 1))
-    return periods * float(period["base"]) + 40 * float(period["increment"] or 0)
+def _seconds(batch: Batch) -> NDArray[np.float64]:
+    games, tag, text = batch.games, TAGS.index("TimeControl"), batch.text
+    spans = games["tag_begin"][:, tag], games["tag_end"][:, tag], games["begin"], games["end"]
+    return np.array(
+        [
+            seconds_for_40_moves(text[tag_begin:tag_end], text, begin, end)
+            for tag_begin, tag_end, begin, end in np.column_stack(spans).tolist()
+        ]
+    )

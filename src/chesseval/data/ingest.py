@@ -12,7 +12,7 @@ from chesseval.data.compression import unpack
 from chesseval.data.filters import BOT_MARKS, LACKING, conditions
 from chesseval.data.parsing import Batch
 from chesseval.data.reader import read_games
-from chesseval.data.records import NO_FAULT
+from chesseval.data.records import NO_FAULT, ODD_LABEL
 from chesseval.data.selection import Selection
 from chesseval.data.sources import Source, find_sources, name_of, open_source
 from chesseval.data.store import GameStore
@@ -33,7 +33,7 @@ def ingest(
     workers: int | None = None,
     downloads: Path | None = None,
 ) -> GameStore:
-    """Reads PGN or labelled EPD into a store at `out`, which a failure leaves as it was.
+    """Reads PGN or labelled positions into a store at `out`, which a failure leaves as it was.
 
     A source is a file, a folder, a glob, an HTTP(S) address or "-". Downloads that are read to
     their end are kept in `downloads`. The games are the same for any number of `workers`.
@@ -86,6 +86,7 @@ class _Intake:
         self._sources.append({"name": name, "sha256": None if is_left else opened.sha256})
 
     def _take(self, batch: Batch, name: str, first_line: int) -> None:
+        _check_labels(batch, name, first_line)
         faults = batch.faults_or_no_result()
         usable = faults == NO_FAULT
         tests = list(conditions(batch, self._selection))
@@ -135,6 +136,18 @@ class _Intake:
             )
         names = ", ".join(str(source["name"]) for source in self._sources[:5])
         return f"no usable game: the input is empty ({names})"
+
+
+def _check_labels(batch: Batch, name: str, first_line: int) -> None:
+    """Skipping such a line would not do: it shows that others, such as a 0, may be misread."""
+    for game in batch.games[batch.games["result"] == ODD_LABEL][:1]:
+        line = first_line + batch.text.count(b"\n", 0, game["begin"])
+        text = batch.text[game["begin"] : game["end"]][:200].decode(errors="replace")
+        raise ChessevalError(
+            f"{name}, line {line}: cannot tell what the number means in {text!r}. A file's results "
+            "are either 1, 0.5 and 0, or 1, 0 and -1. Its evaluations are either centipawns or "
+            "pawns, and need a header such as fen,evaluation or the form FEN | centipawns | result"
+        )
 
 
 def list_counts(counts: dict[str, int]) -> str:

@@ -9,9 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chesseval.data.epd import scan_epd
+from chesseval.data.pgn.languages import translations
 from chesseval.data.pgn.scanner import scan_pgn
+from chesseval.data.position_files import Layout, scan_positions
 from chesseval.data.records import (
+    AMBIGUOUS_MOVE,
+    FOREIGN_LETTERS,
+    ILLEGAL_MOVE,
     INVALID_FEN,
     NO_FAULT,
     NO_RESULT,
@@ -19,6 +23,8 @@ from chesseval.data.records import (
     REASONS,
     RESULTS_DISAGREE,
     TAGS,
+    UNREADABLE,
+    UNREADABLE_LABEL,
     WHITE_WINS,
     WRITTEN_MOVE,
 )
@@ -54,12 +60,22 @@ class Batch:
         """White's and Black's, with 0 for unknown: shape (2, games)."""
         return np.array([self.tag(f"{side}Elo", _rating, 0) for side in ("White", "Black")], "i2")
 
+    @property
+    def has_start_eval(self) -> NDArray[np.bool_]:
+        return np.asarray((self.games["plies"] == 0) & (self.games["evals"] > 0))
+
     def faults_or_no_result(self) -> NDArray[np.int8]:
         """Why each game cannot be learnt from, or NO_FAULT."""
         games = self.games
+        lacks_label = (games["result"] > WHITE_WINS) & ~self.has_start_eval
         return np.select(
-            [games["fault"] != NO_FAULT, games["results_disagree"], games["result"] > WHITE_WINS],
-            [games["fault"], RESULTS_DISAGREE, NO_RESULT],
+            [
+                games["fault"] != NO_FAULT,
+                games["result"] == UNREADABLE_LABEL,
+                games["results_disagree"],
+                lacks_label,
+            ],
+            [games["fault"], UNREADABLE, RESULTS_DISAGREE, NO_RESULT],
             NO_FAULT,
         )
 
@@ -76,22 +92,63 @@ class Batch:
             yield line, REASONS[faults[index]], shown
 
 
-def read_batch(text: bytes, *, is_epd: bool, is_last: bool) -> Batch:
-    """Reads whole lines, which begin between two games."""
-    if is_epd:
-        games, written, rest = scan_epd(text), np.empty(0, WRITTEN_MOVE), len(text)
-    else:
-        games, written, rest = scan_pgn(text, is_last=is_last)
+def read_batch(text: bytes, layout: Layout | None, *, is_last: bool) -> Batch:
+    """Reads whole lines, which begin between two games. Without a layout they are PGN."""
+    if layout:
+        games, fens = scan_positions(text, layout)
+        return _checked(text, games, np.empty(0, WRITTEN_MOVE), fens, len(text))
+    batch = _read_pgn(text, is_last=is_last)
+    english, untranslated = bytearray(), []
+    suspects = np.isin(batch.games["fault"], (UNREADABLE, ILLEGAL_MOVE, AMBIGUOUS_MOVE))
+    for begin, end in batch.games[["begin", "end"]][suspects].tolist():
+        if (candidates := translations(text[begin:end])) is None:
+            continue
+        if game := _only_legal(candidates):
+            english = english or bytearray(text)
+            english[begin:end] = game
+        else:
+            untranslated.append(begin)
+    if english:
+        batch = _read_pgn(bytes(english), is_last=is_last)
+    is_foreign = np.isin(batch.games["begin"], untranslated) & (batch.games["fault"] != NO_FAULT)
+    batch.games["fault"][is_foreign] = FOREIGN_LETTERS
+    return batch
 
+
+def _only_legal(candidates: set[bytes]) -> bytes | None:
+    """One of these texts of a game, if all that can be played have the same moves."""
+    readings = {text: _read_pgn(text + b"\n", is_last=True) for text in sorted(candidates)}
+    legal = {
+        batch.moves.tobytes(): text
+        for text, batch in readings.items()
+        if batch.games["fault"].tolist() == [NO_FAULT]
+    }
+    return legal.popitem()[1] if len(legal) == 1 else None
+
+
+def _read_pgn(text: bytes, *, is_last: bool) -> Batch:
+    games, written, rest = scan_pgn(text, is_last=is_last)
+    fens = {index: value.decode(errors="replace") for index, value in _tags(text, games, "FEN")}
+    return _checked(text, games, written, fens, rest)
+
+
+def _checked(
+    text: bytes,
+    games: NDArray[np.void],
+    written: NDArray[np.void],
+    written_fens: dict[int, str],
+    rest: int,
+) -> Batch:
     standard: Board = _start(START_FEN)
     start_of, starts, fens = np.zeros(len(games), np.int64), [standard], {}
 
     def refuse(index: int, fault: int, tag: str) -> None:
         games["fault"][index], start_of[index] = fault, NOT_REPLAYED
-        games["fault_at"][index] = games["tag_begin"][index, TAGS.index(tag)]
+        at = games["tag_begin"][index, TAGS.index(tag)]
+        games["fault_at"][index] = at or games["begin"][index]
 
-    for index, value in _tags(text, games, "FEN"):
-        fen = " ".join(value.decode(errors="replace").split())
+    for index, value in written_fens.items():
+        fen = " ".join(value.split())
         if (board := _start(fen)) is None:
             refuse(index, INVALID_FEN, "FEN")
         elif board.tobytes() != standard.tobytes():

@@ -1,7 +1,8 @@
 """Which positions a network learns from and is scored on.
 
 A game offers the position after each of its moves, labelled with its result for the side to move.
-A game that is only a set-up position, as in an EPD file, offers that one.
+A game that is only a set-up position, as in an EPD file, offers that one. If it has an
+evaluation and no result, it is offered only to those who say that they need no results.
 """
 
 from collections.abc import Iterator
@@ -11,14 +12,14 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from chesseval.data.store import GameStore
+from chesseval.data.store import NO_EVAL, UNKNOWN_RESULT, GameStore
 from chesseval.errors import ChessevalError
 from chesseval.rules.board import BOARD, WHITE, Boards, copy_board, new_boards
 from chesseval.rules.moves import play
 from chesseval.rules.notation import START_FEN, board_from_fen
 from chesseval.runs.jit import compiled
 
-WIN, DRAW, LOSS = range(3)
+WIN, DRAW, LOSS, NO_OUTCOME = range(4)
 Outcomes: TypeAlias = NDArray[np.int8]
 
 _GAMES_AT_ONCE = 2048
@@ -52,9 +53,10 @@ def _is_in_part(hashes: NDArray[np.uint64], sample: Sample) -> NDArray[np.bool_]
 class Positions:
     """The positions that a sample draws from a store, replayed on demand."""
 
-    def __init__(self, store: GameStore, sample: Sample) -> None:
-        games = store.games[np.lexsort((store.games["result"], store.games["hash"]))]
-        games = games[(games["plies"] > 0) | (games["start"] >= 0)]
+    def __init__(self, store: GameStore, sample: Sample, *, needs_results: bool = True) -> None:
+        store = store.with_results() if needs_results else store
+        games = store.in_fixed_order()
+        games = games[(games["plies"] > 0) | (games["start"] >= 0) | games["has_start_eval"]]
         games = games[_is_in_part(games["hash"], sample)][: sample.games]
         offered = np.maximum(games["plies"], 1).astype(np.int64)
         self._total = int(offered.sum())
@@ -90,6 +92,13 @@ class Positions:
         games, game, plies = self._locate(np.arange(len(self._counts)))
         return games[game], plies
 
+    def evals(self) -> NDArray[np.int16]:
+        """Each position's evaluation, for White, or NO_EVAL."""
+        games, plies = self.origins()
+        evals = np.where(games["has_start_eval"], games["start_eval"], NO_EVAL).astype(np.int16)
+        evals[plies > 0] = self._store.evals[(games["first_ply"] + plies - 1)[plies > 0]]
+        return evals
+
     def chunks(self) -> Iterator[tuple[Boards, Outcomes]]:
         starts = np.append(self._store.starts, np.array([board_from_fen(START_FEN)], BOARD))
         moves = np.asarray(self._store.moves)
@@ -98,8 +107,9 @@ class Positions:
             games, game, plies = self._locate(drawn_from[at : at + _GAMES_AT_ONCE])
             boards = new_boards(len(game))
             _replay(starts[games["start"]], games["first_ply"].copy(), moves, game, plies, boards)
-            for_mover = games["result"][game] * np.where(boards["side"] == WHITE, 1, -1)
-            yield boards, (DRAW - for_mover).astype(np.int8)
+            results = games["result"][game]
+            outcomes = DRAW - results * np.where(boards["side"] == WHITE, 1, -1)
+            yield boards, np.where(results == UNKNOWN_RESULT, NO_OUTCOME, outcomes).astype(np.int8)
 
     def load(self) -> tuple[Boards, Outcomes]:
         boards, outcomes = zip(*self.chunks(), strict=True)

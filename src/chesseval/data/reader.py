@@ -9,8 +9,8 @@ from typing import IO
 
 import numpy as np
 
-from chesseval.data.epd import is_epd
 from chesseval.data.parsing import Batch, read_batch
+from chesseval.data.position_files import Layout, find_layout
 from chesseval.data.records import MAX_TEXT_BYTES
 from chesseval.data.text import read_blocks
 from chesseval.errors import ChessevalError
@@ -24,7 +24,7 @@ _TOO_LONG = f"a game, or a comment never closed, runs on for over {MAX_TEXT_BYTE
 def read_games(
     name: str, stream: IO[bytes], *, workers: int = 1, block_size: int = BLOCK_SIZE
 ) -> Generator[tuple[Batch, int]]:
-    """Yields the games of PGN or EPD in order, in batches, each with the line on which it begins.
+    """Yields the games or positions in order, in batches, each with the line on which it begins.
 
     Threads run ahead on a guess of where each block's first game begins. A wrong guess is read
     again, so the games are those of one pass from start to end, whatever the blocks and workers.
@@ -33,36 +33,36 @@ def read_games(
     head = b""
     while len(head) < _HEAD_BYTES and (block := next(blocks, b"")):
         head += block
-    epd = is_epd(head[:_HEAD_BYTES])
+    layout = find_layout(head[:_HEAD_BYTES])
     line, rest, games, is_blank = 1, b"", 0, True
     with ThreadPoolExecutor(workers) as pool:
-        for block, guess, ahead in _run_ahead(chain([head], blocks), pool, workers, epd):
+        for block, guess, ahead in _run_ahead(chain([head], blocks), pool, workers, layout):
             batch = ahead.result()
             if guess != len(rest):
-                batch = read_batch(rest + block, is_epd=epd, is_last=False)
+                batch = read_batch(rest + block, layout, is_last=False)
             _check_lengths(name, batch, line)
             yield batch, line
             line += batch.text.count(b"\n", 0, batch.rest)
             rest = batch.text[batch.rest :]
             games += len(batch.games)
             is_blank = is_blank and not re.search(rb"\S", block)
-    last = read_batch(rest, is_epd=epd, is_last=True)
+    last = read_batch(rest, layout, is_last=True)
     if not (games or len(last.games) or is_blank):
         raise ChessevalError(f"{name} is not PGN or EPD: it holds no game and no position")
     yield last, line
 
 
 def _run_ahead(
-    blocks: Iterator[bytes], pool: ThreadPoolExecutor, workers: int, epd: bool
+    blocks: Iterator[bytes], pool: ThreadPoolExecutor, workers: int, layout: Layout | None
 ) -> Iterator[tuple[bytes, int, Future[Batch]]]:
     """Yields each block, how much earlier text it was read with, and what came of that."""
     pending: deque[tuple[bytes, int, Future[Batch]]] = deque()
     tail = b""
     try:
         for block in blocks:
-            ahead = pool.submit(read_batch, tail + block, is_epd=epd, is_last=False)
+            ahead = pool.submit(read_batch, tail + block, layout, is_last=False)
             pending.append((block, len(tail), ahead))
-            tail = b"" if epd else _last_game(block)
+            tail = b"" if layout else _last_game(block)
             if len(pending) > (workers if workers > 1 else 0):
                 yield pending.popleft()
     except ChessevalError:

@@ -8,6 +8,8 @@ MAX_PLIES = 20_000  # the 75-move rule ends every game before this
 MAX_NESTING = 1_000
 MAX_COMMENT_BYTES = 1 << 20
 MAX_TEXT_BYTES = 16 << 20  # of one game, or one line
+LONGEST_MATE = 999  # in moves
+MATE_NOW = 32_767  # In EPD's centipawns, a mate in n plies is this minus n.
 
 # The first five only help to tell where one game's tags end and the next one's begin.
 TAGS = (
@@ -18,6 +20,9 @@ TAGS = (
 EVENT_TAG, RESULT_TAG, FEN_TAG = map(TAGS.index, ("Event", "Result", "FEN"))
 
 WHITE_WINS, DRAW, BLACK_WINS, UNFINISHED, UNSTATED = 1, 0, -1, 2, 3
+# In place of a position's result. They are not faults, since a book has no use for labels.
+UNREADABLE_LABEL = 4
+ODD_LABEL = 5  # a number off the scale that the file began with
 
 REASONS = (
     "",
@@ -35,6 +40,7 @@ REASONS = (
     "other variant",
     "results disagree",
     "no result",
+    "piece letters that are not English",
 )
 (
     NO_FAULT,
@@ -52,6 +58,7 @@ REASONS = (
     OTHER_VARIANT,
     RESULTS_DISAGREE,
     NO_RESULT,
+    FOREIGN_LETTERS,
 ) = range(len(REASONS))
 
 # Offsets count bytes from the start of the text that was scanned.
@@ -67,9 +74,11 @@ FOUND_GAME = np.dtype(
         ("plies", np.int32),
         ("evals", np.int32),
         ("fault_at", np.int32),
+        ("start_eval", np.int16),  # of a game that has an evaluation and no moves
         ("fault", np.int8),  # of the start position or the moves
         ("result", np.int8),
         ("results_disagree", np.bool_),
+        ("has_unsettled_scores", np.bool_),
     ],
     align=True,
 )
@@ -86,6 +95,7 @@ WRITTEN_MOVE = np.dtype(
         ("target", np.int8),  # for castling, White's square
         ("promotion", np.int8),
         ("castles", np.bool_),
+        ("score_kind", np.int8),
     ],
     align=True,
 )

@@ -1,4 +1,4 @@
-"""A copy of a game store with other evaluations."""
+"""A copy of a game store with other evaluations of its moves."""
 
 import hashlib
 import json
@@ -15,8 +15,7 @@ from chesseval.data.store import EVALS, MANIFEST, NO_EVAL, GameStore, read_manif
 
 def some_games(store: GameStore, start: int, count: int) -> GameStore:
     """A view of `count` games, which are the same whatever order the store has them in."""
-    order = np.lexsort((store.games["result"], store.games["hash"]))
-    return replace(store, games=store.games[order[start : start + count]])
+    return replace(store, games=store.in_fixed_order()[start : start + count])
 
 
 def plies_of(store: GameStore) -> NDArray[np.int64]:
@@ -38,6 +37,7 @@ def with_evals(
     placed.tofile(data / EVALS)
     digest = hashlib.sha256(store.digest.encode() + evals.astype("<i2").tobytes())
     manifest["digest"] = digest.hexdigest()[:32]
-    manifest["summary"] |= {"evals": int((evals != NO_EVAL).sum()), "labels": labels}
+    count = (evals != NO_EVAL).sum() + store.games["has_start_eval"].sum()
+    manifest["summary"] |= {"evals": int(count), "labels": labels}
     (out / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
     return GameStore.open(out)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chesseval.data.hashing import extend_hash
+from chesseval.data.pgn.scores import settle_scores
 from chesseval.data.records import (
     AMBIGUOUS_MOVE,
     ILLEGAL_MOVE,
@@ -61,6 +62,8 @@ def replay(
 def _replay_game(game: FoundGame, written: NDArray[np.void], boards: Boards, moves: Moves) -> None:
     identity = _hash_position(boards[0])
     details = extend_hash(identity, boards[0].halfmove_clock)
+    if game.has_unsettled_scores:
+        settle_scores(written[game.first_ply : game.first_ply + game.plies], boards[0].side)
     for ply in range(game.plies):
         board, text = boards[ply & 1], written[game.first_ply + ply]
         move = _resolve(board, text)

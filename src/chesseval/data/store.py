@@ -2,8 +2,9 @@
 
 import json
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +15,8 @@ from chesseval.errors import ChessevalError
 from chesseval.rules.board import Boards, new_boards
 from chesseval.rules.notation import board_from_fen
 
-FORMAT, VERSION = "chesseval game store", 1
+FORMAT, VERSION = "chesseval game store", 2
+PLAIN_VERSION = 1  # of a store in which no set-up position has an evaluation
 MANIFEST = "store.json"
 DATA_FOLDER = re.compile(r"data-[0-9a-f]{16}")
 GAMES, MOVES, EVALS = "games.bin", "moves.bin", "evals.bin"
@@ -28,11 +30,14 @@ GAME = np.dtype(
         ("start", "<i4"),  # an index into `starts`, or STANDARD_START
         ("white_elo", "<i2"),  # 0 if unknown
         ("black_elo", "<i2"),
-        ("result", "i1"),  # +1, 0 or -1 for White
+        ("result", "i1"),  # +1, 0 or -1 for White, or UNKNOWN_RESULT
+        ("has_start_eval", "?"),  # only ever of a game of no moves
+        ("start_eval", "<i2"),
     ],
     align=True,
 )
 STANDARD_START = -1
+UNKNOWN_RESULT = -128  # of a position that came with an evaluation alone
 
 NO_EVAL = -32_768
 MAX_CENTIPAWNS = 30_000
@@ -54,7 +59,7 @@ class GameStore:
     digest: str
     summary: dict[str, Any]
     skipped_log: Path
-    _fens: NDArray[np.uint8]
+    _load_starts: Callable[[], Boards]  # cached, and so shared by all views of the store
 
     @classmethod
     def open(cls, path: str | Path) -> Self:
@@ -62,6 +67,7 @@ class GameStore:
         manifest = read_manifest(path)
         folder, summary = path / manifest["data"], manifest["summary"]
         try:
+            fens = _map(folder / STARTS, np.dtype("u1"), manifest["starts_bytes"])
             return cls(
                 path=path,
                 games=_map(folder / GAMES, GAME, summary["games"]),
@@ -70,7 +76,7 @@ class GameStore:
                 digest=manifest["digest"],
                 summary=summary,
                 skipped_log=folder / SKIPPED,
-                _fens=_map(folder / STARTS, np.dtype("u1"), manifest["starts_bytes"]),
+                _load_starts=cache(partial(_boards_of, fens)),
             )
         except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
             raise ChessevalError(
@@ -87,14 +93,33 @@ class GameStore:
         # A worker maps the files itself, rather than being sent their contents.
         return type(self).open, (self.path.absolute(),)
 
-    @cached_property
+    @property
+    def without_result(self) -> int:
+        """How many of the games are positions with only an evaluation."""
+        return int(np.count_nonzero(self.games["result"] == UNKNOWN_RESULT))
+
+    def with_results(self) -> Self:
+        """A view without the positions that have only an evaluation."""
+        if not (unknown := self.without_result):
+            return self
+        if unknown == len(self):
+            raise ChessevalError(
+                f"the positions in {self.path} have evaluations and no results, and results are "
+                "needed here. Only a recipe that learns from evaluations alone can use them, such "
+                "as one with evaluation_share: 1"
+            )
+        counts = {"games": len(self) - unknown, "evals": self.summary["evals"] - unknown}
+        games = self.games[self.games["result"] != UNKNOWN_RESULT]
+        return replace(self, games=games, summary=self.summary | counts)
+
+    def in_fixed_order(self) -> NDArray[np.void]:
+        """The games in an order that does not depend on the one in which they were read."""
+        return self.games[np.lexsort([self.games[key] for key in ("start_eval", "result", "hash")])]
+
+    @property
     def starts(self) -> Boards:
         """The start positions of the games that do not begin from the standard one."""
-        fens = self._fens.tobytes().decode().splitlines()
-        boards = new_boards(len(fens))
-        for index, fen in enumerate(fens):
-            boards[index] = board_from_fen(fen)
-        return boards
+        return self._load_starts()
 
 
 def read_manifest(path: Path) -> dict[str, Any]:
@@ -116,6 +141,14 @@ def read_manifest(path: Path) -> dict[str, Any]:
     raise ChessevalError(
         f"{path} is not a game store (it has no valid {MANIFEST}); `chesseval ingest` makes one"
     )
+
+
+def _boards_of(lines: NDArray[np.uint8]) -> Boards:
+    fens = lines.tobytes().decode().splitlines()
+    boards = new_boards(len(fens))
+    for index, fen in enumerate(fens):
+        boards[index] = board_from_fen(fen)
+    return boards
 
 
 def _map(file: Path, dtype: np.dtype[Any], count: int) -> NDArray[Any]:

@@ -26,9 +26,11 @@ from chesseval.data.store import (
     GAMES,
     MANIFEST,
     MOVES,
+    PLAIN_VERSION,
     SKIPPED,
     STANDARD_START,
     STARTS,
+    UNKNOWN_RESULT,
     VERSION,
     read_manifest,
 )
@@ -47,6 +49,7 @@ class StoreWriter(ExitStack):
         _current_data(out)
         self.totals = Counter(dict.fromkeys(["games", "plies", "evals", *_RESULTS], 0))
         self._out, self._starts, self._sums = out, 0, np.zeros(2, np.uint64)
+        self._version = PLAIN_VERSION  # for as long as older programs can read it
         self._hashes = {name: hashlib.sha256() for name in _FILES}
         # The system's temporary folder may be small, or be held in memory.
         nearest = next(path for path in (out, *out.absolute().parents) if path.exists())
@@ -63,7 +66,12 @@ class StoreWriter(ExitStack):
         found, kept_plies = batch.games[keep], np.repeat(keep, batch.games["plies"])
         games = np.zeros(len(found), GAME)
         games["hash"] = found["hash"].view(np.uint64)
-        games["plies"], games["result"] = found["plies"], found["result"]
+        games["plies"] = found["plies"]
+        games["result"] = np.where(found["result"] > WHITE_WINS, UNKNOWN_RESULT, found["result"])
+        games["start_eval"] = found["start_eval"]
+        games["has_start_eval"] = scored = batch.has_start_eval[keep]
+        if scored.any():
+            self._version = VERSION
         games["first_ply"] = self.totals["plies"] + np.cumsum(found["plies"]) - found["plies"]
         games["white_elo"], games["black_elo"] = batch.ratings[:, keep]
         fens = [fen for index, fen in batch.fens.items() if keep[index]]
@@ -83,6 +91,7 @@ class StoreWriter(ExitStack):
         content = found["content"]
         for field in ("result", "white_elo", "black_elo"):
             content = extend_hashes(content, games[field])
+        content = np.where(scored, extend_hashes(content, games["start_eval"]), content)
         # Sums, which wrap around, make the digest blind to the order of the games.
         self._sums += np.array([extend_hashes(content, lane).sum() for lane in range(2)])
 
@@ -97,7 +106,7 @@ class StoreWriter(ExitStack):
         old, new = _current_data(self._out), self._out / f"data-{contents.hexdigest()[:16]}"
         manifest = {
             "format": FORMAT,
-            "version": VERSION,
+            "version": self._version,
             "data": new.name,
             "digest": hashlib.sha256(self._sums.astype("<u8").tobytes()).hexdigest()[:32],
             "starts_bytes": self._files[STARTS].tell(),

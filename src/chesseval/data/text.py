@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -19,6 +20,7 @@ _TYPOGRAPHY = {
     **dict.fromkeys("“”„", '"'),
     **dict.fromkeys("\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", " "),
     **dict.fromkeys("\N{ZERO WIDTH SPACE}\N{BYTE ORDER MARK}", ""),
+    **dict.fromkeys("\N{VARIATION SELECTOR-15}\N{VARIATION SELECTOR-16}", ""),
     **dict.fromkeys("±∓⩲⩱∞", " "),
     **dict(zip("♔♕♖♗♘♙♚♛♜♝♞♟", "KQRBNPKQRBNP", strict=True)),
 }
@@ -30,6 +32,10 @@ _ESCAPED = {
     if (byte := fancy.encode("cp1252", "ignore"))
 }
 _REPLACEMENTS = {**_TYPOGRAPHY, **_ESCAPED, **dict.fromkeys(["<br />", "<br/>", "<br>"], " ")}
+# Programs in C sometimes write out the byte that ends a string. Runs of it are damage.
+_NUL_AT_LINE_END = re.compile(r"(?<!\0)\0(?=[\r\n])|(?<=[\r\n])\0(?!\0)")
+# Left apart, the piece would be taken for a remark, and the square for a pawn's move.
+_SPACED_FIGURINE = re.compile(r"(?<![18=(/])([♔-♞])[\ufe0e\ufe0f]?[ \xa0](?=[a-h1-8x])")
 
 
 def open_text(name: str, stream: IO[bytes]) -> io.TextIOWrapper:
@@ -37,7 +43,7 @@ def open_text(name: str, stream: IO[bytes]) -> io.TextIOWrapper:
     head, stream = peek(stream, 1024)
     encoding = json.detect_encoding(head)
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    if "\0" in head.decode(encoding, errors).rstrip("\0"):
+    if "\0" in _NUL_AT_LINE_END.sub("", head.decode(encoding, errors)).rstrip("\0"):
         raise ChessevalError(
             f"{name} is not PGN or any other text, nor compressed as zst, gz, bz2, xz or zip"
         )
@@ -55,6 +61,10 @@ def read_blocks(name: str, stream: IO[bytes], size: int) -> Iterator[bytes]:
         block += ending
         if not block.endswith("\n"):
             block += "\n"
+        if "\0" in block:
+            block = _NUL_AT_LINE_END.sub("", block)
+        if any(figurine in block for figurine in "♔♕♖♗♘♚♛♜♝♞"):
+            block = _SPACED_FIGURINE.sub(r"\1", block)
         for fancy, plain in _REPLACEMENTS.items():
             if fancy[0] in block:
                 block = block.replace(fancy, plain)

@@ -25,7 +25,7 @@ class Examples:
     """In the order of the games and their moves. Both labels are for the side to move."""
 
     squares: Squares
-    outcomes: Outcomes
+    outcomes: Outcomes  # NO_OUTCOME only among those gathered for their evaluations alone
     centipawns: NDArray[np.int16]  # NO_EVAL throughout, if the games have no evaluations
 
     def __len__(self) -> int:
@@ -35,7 +35,7 @@ class Examples:
         self, rows: NDArray[np.integer], evaluation_share: float, ten_to_one: float = TEN_TO_ONE
     ) -> NDArray[np.float32]:
         """Win, draw and loss. An evaluation says nothing of draws, so it gives them no weight."""
-        targets = (1 - evaluation_share) * np.eye(3, dtype=np.float32)[self.outcomes[rows]]
+        targets = (1 - evaluation_share) * np.eye(4, 3, dtype=np.float32)[self.outcomes[rows]]
         if evaluation_share:
             expected = expected_result(self.centipawns[rows], ten_to_one)
             targets[:, WIN] += evaluation_share * expected
@@ -58,13 +58,23 @@ def points_of(outcomes: Outcomes) -> NDArray[np.float64]:
     return np.asarray(0.5 + (DRAW - outcomes) / 2)
 
 
-def gather(corpora: Sequence[GameStore], sample: Sample, *, quiet: bool) -> Examples:
+def with_results(corpora: Sequence[GameStore]) -> list[GameStore]:
+    """Less their positions that have only an evaluation. It is an error if nothing else is left."""
+    some = [games for games in corpora if games.without_result < len(games)]
+    return [games.with_results() for games in some or corpora]
+
+
+def gather(
+    corpora: Sequence[GameStore], sample: Sample, *, quiet: bool, needs_results: bool = True
+) -> Examples:
     """At most `sample.positions`, spread evenly over all the games."""
     offered = replace(sample, positions=sample.positions and _OFFERED * sample.positions)
     parts = [
         (pack(boards), outcomes, centipawns)
-        for games in corpora
-        for boards, outcomes, centipawns in labelled_boards(games, offered, quiet=quiet)
+        for games in (with_results(corpora) if needs_results else corpora)
+        for boards, outcomes, centipawns in labelled_boards(
+            games, offered, quiet=quiet, needs_results=needs_results
+        )
     ]
     squares, outcomes, centipawns = map(np.concatenate, zip(*parts, strict=True))
     if not len(outcomes):
@@ -76,16 +86,15 @@ def gather(corpora: Sequence[GameStore], sample: Sample, *, quiet: bool) -> Exam
 
 
 def labelled_boards(
-    games: GameStore, sample: Sample, *, quiet: bool
+    games: GameStore, sample: Sample, *, quiet: bool, needs_results: bool = True
 ) -> Iterator[tuple[Boards, Outcomes, NDArray[np.int16]]]:
     """Of games that have evaluations, only the positions with one, whichever label is wanted."""
+    games = games.with_results() if needs_results else games
     pieces = 1 if sample.positions else math.ceil(len(games) / _GAMES_AT_ONCE)
     size = math.ceil(len(games) / pieces)
     for start in range(0, len(games), size):
-        positions = Positions(some_games(games, start, size), sample)
-        records, ply = positions.origins()
-        evals = np.full(len(ply), NO_EVAL, np.int16)
-        evals[ply > 0] = games.evals[(records["first_ply"] + ply - 1)[ply > 0]]
+        positions = Positions(some_games(games, start, size), sample, needs_results=needs_results)
+        evals = positions.evals()
         for boards, outcomes in positions.chunks():
             here, evals = evals[: len(boards)], evals[len(boards) :]
             kept = (here != NO_EVAL) | (not games.summary["evals"])

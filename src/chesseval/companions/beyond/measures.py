@@ -20,7 +20,7 @@ def measure_evaluator(
 ) -> dict[str, float]:
     """`accuracy` names the winner of a decisive game, `log_loss` is that of the expected result,
     and `agreement` is Spearman's correlation with the games' own evaluations."""
-    if not games.summary["evals"]:
+    if not games.with_results().summary["evals"]:
         raise ChessevalError("beyond: the first corpus of games.main needs evaluations")
     boards, outcomes, theirs = zip(*labelled_boards(games, sample, quiet=False), strict=True)
     evaluator = load_evaluator(training / network)

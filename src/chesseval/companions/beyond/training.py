@@ -4,6 +4,7 @@ import math
 import shutil
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from chesseval.companions.beyond.examples import Examples, gather
+from chesseval.companions.beyond.examples import Examples, gather, with_results
 from chesseval.companions.beyond.recipe import Recipe
 from chesseval.data.batches import marks_of
 from chesseval.data.positions import Sample
@@ -46,15 +47,18 @@ def train_evaluator(
     from chesseval.networks.learner import compute_repeatably
     from chesseval.networks.training import seeded_model
 
-    if recipe.evaluation_share and not all(games.summary["evals"] for games in corpora):
+    needs_results = recipe.evaluation_share < 1
+    usable = with_results(corpora) if needs_results else corpora
+    if recipe.evaluation_share and not all(games.summary["evals"] for games in usable):
         raise ChessevalError(
             "evaluation_share needs games with evaluations: give their corpus `labels`"
         )
     compute_repeatably()
     sample = Sample(part="training", held_out=held_out, tuning=_TUNING_SHARE)
-    training = gather(corpora, replace(sample, positions=recipe.positions), quiet=recipe.quiet)
+    draw = partial(gather, usable, quiet=recipe.quiet, needs_results=needs_results)
+    training = draw(replace(sample, positions=recipe.positions))
     few = min(_TUNING_POSITIONS, len(training))
-    tuning = gather(corpora, replace(sample, part="tuning", positions=few), quiet=recipe.quiet)
+    tuning = draw(replace(sample, part="tuning", positions=few))
     model, encoding = seeded_model(lambda: build_model(recipe), seed), recipe.load_encoding()
     scale = recipe.ten_to_one / math.log(10) if recipe.outputs == 1 else 1.0
     epochs = count(len(load_checkpoint(checkpoint)[0]) + 1)

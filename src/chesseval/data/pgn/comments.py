@@ -1,4 +1,4 @@
-"""Comments, the evaluations in them, and variations."""
+"""Comments and variations."""
 
 from typing import Any, TypeAlias
 
@@ -6,28 +6,16 @@ import numpy as np
 
 from chesseval.data.pgn.characters import (
     CLOSE_COMMENT,
-    CLOSE_TAG,
     CLOSE_VARIATION,
-    COMMA,
-    DASH,
-    DOT,
-    IS_DIGIT,
-    IS_SPACE,
     OPEN_COMMENT,
-    OPEN_TAG,
     OPEN_VARIATION,
     PERCENT,
-    PLUS,
     SEMICOLON,
-    ZERO,
     Text,
     byte_class,
     line_end,
-    literal,
     newlines_before,
-    read_number,
     skip,
-    spells,
 )
 from chesseval.data.pgn.tags import starts_tag
 from chesseval.data.records import (
@@ -39,7 +27,6 @@ from chesseval.data.records import (
     UNCLOSED_COMMENT,
     UNCLOSED_VARIATION,
 )
-from chesseval.data.store import MATE, MAX_CENTIPAWNS, NO_EVAL
 from chesseval.runs.jit import inlined, kernel
 
 SCAN = np.dtype(
@@ -51,10 +38,7 @@ SCAN = np.dtype(
 Scan: TypeAlias = Any
 
 _NESTED_BRACES_REACH, _NESTED_BRACES_DEPTH = 1024, 8
-_LONGEST_MATE = 999
-_EVAL = literal(b"[%eval")
 _IS_PLAIN = ~byte_class(b"{}[\n")
-_IS_MATE_SIGN = byte_class(b"#M")
 
 
 @inlined
@@ -121,41 +105,3 @@ def skip_variation(text: Text, begin: int, scan: Scan) -> tuple[int, int]:
             if depth > MAX_NESTING:
                 fault = fault or NESTED_TOO_DEEPLY
     return at, fault or UNCLOSED_VARIATION
-
-
-@kernel
-def find_eval(text: Text, begin: int, end: int) -> int:
-    """The first `[%eval ...]` of a closed comment, in the store's units, or NO_EVAL."""
-    for at in range(begin, end):
-        if text[at] == OPEN_TAG and spells(text, at, _EVAL):
-            value = at + len(_EVAL)
-            while IS_SPACE[text[value]]:
-                value += 1
-            return _read_eval(text, value)
-    return NO_EVAL
-
-
-@kernel
-def _read_eval(text: Text, at: int) -> int:
-    """Reads 0.17, +2.5,11 (with a depth), #-4 or -M1."""
-    sign, mates = 1, False
-    while text[at] == DASH or text[at] == PLUS or _IS_MATE_SIGN[text[at]]:
-        sign = -1 if text[at] == DASH else sign
-        mates |= _IS_MATE_SIGN[text[at]]
-        at += 1
-    has_digits = IS_DIGIT[text[at + (text[at] == DOT)]]
-    whole, at = read_number(text, at)
-    if mates:
-        return sign * (MATE - min(whole, _LONGEST_MATE)) if has_digits else NO_EVAL
-    if text[at] == COMMA:  # 25,18 is pawns to some programs and centipawns to others.
-        return NO_EVAL
-    thousandths, weight = 1000 * whole, 100
-    if text[at] == DOT:
-        at += 1
-        while IS_DIGIT[text[at]]:
-            thousandths += weight * (text[at] - ZERO)
-            weight //= 10
-            at += 1
-    if not has_digits or not (text[at] in (CLOSE_TAG, COMMA) or IS_SPACE[text[at]]):
-        return NO_EVAL
-    return sign * min((thousandths + 5) // 10, MAX_CENTIPAWNS)

@@ -30,11 +30,11 @@ from chesseval.data.pgn.characters import (
 from chesseval.data.pgn.comments import (
     SCAN,
     Scan,
-    find_eval,
     skip_comment,
     skip_variation,
     starts_line_comment,
 )
+from chesseval.data.pgn.scores import NO_SCORE, STATED, find_score
 from chesseval.data.pgn.tags import (
     OTHER_TAG,
     read_name,
@@ -42,7 +42,7 @@ from chesseval.data.pgn.tags import (
     skip_wrapped_value,
     starts_tag,
 )
-from chesseval.data.pgn.tokens import is_null_move, read_move, read_result, skip_remark
+from chesseval.data.pgn.tokens import is_null_move, read_move, read_result, skip_remark, skip_sign
 from chesseval.data.records import (
     CUT_OFF,
     EVENT_TAG,
@@ -204,7 +204,7 @@ def _read_moves(text: Text, at: int, game: FoundGame, moves: Records, scan: Scan
         if end > at:
             if game.plies == MAX_PLIES:
                 _note_fault(game, GAME_TOO_LONG, at)
-            move.eval = NO_EVAL
+            move.eval, move.score_kind = NO_EVAL, NO_SCORE
             game.plies += game.fault == NO_FAULT
             unanswered_number, at = -1, end
         elif starts_tag(text, at):
@@ -223,9 +223,7 @@ def _read_annotation(text: Text, at: int, game: FoundGame, moves: Records, scan:
     if text[at] == OPEN_COMMENT:
         end, fault = skip_comment(text, at, scan)
         if game.plies and not fault:
-            last = moves[game.first_ply + game.plies - 1]
-            if last.eval == NO_EVAL:
-                last.eval = find_eval(text, at, end)
+            _note_score(text, at, end, game, moves[game.first_ply + game.plies - 1])
     elif text[at] == OPEN_VARIATION:
         end, fault = skip_variation(text, at, scan)
     elif starts_line_comment(text, at):
@@ -235,7 +233,9 @@ def _read_annotation(text: Text, at: int, game: FoundGame, moves: Records, scan:
     elif is_null_move(text, at):
         end, fault = _word_end(text, at), NULL_MOVE
     else:
-        end = at + 1 if text[at] == DASH else skip_remark(text, at)
+        end = skip_sign(text, at)
+        if end == at:
+            end = at + 1 if text[at] == DASH else skip_remark(text, at)
         if end == at:
             end, fault = _word_end(text, at), UNREADABLE
     if fault:
@@ -265,6 +265,15 @@ def _word_end(text: Text, at: int) -> int:
 def _note_fault(game: FoundGame, fault: int, at: int) -> None:
     if game.fault == NO_FAULT:
         game.fault, game.fault_at = fault, at
+
+
+@inlined
+def _note_score(text: Text, begin: int, end: int, game: FoundGame, move: WrittenMove) -> None:
+    if move.score_kind != STATED:
+        kind, score = find_score(text, begin, end)
+        if kind > move.score_kind:
+            move.score_kind, move.eval = kind, score
+            game.has_unsettled_scores |= kind != STATED
 
 
 @inlined

@@ -8,6 +8,7 @@ from chesseval.data.pgn.characters import (
     DASH,
     EQUALS,
     IS_BLANK,
+    IS_LETTER,
     IS_WORD,
     OPEN_VARIATION,
     SLASH,
@@ -28,7 +29,7 @@ from chesseval.data.records import (
     WHITE_WINS,
     WrittenMove,
 )
-from chesseval.rules.board import KING
+from chesseval.rules.board import KING, KNIGHT
 from chesseval.runs.jit import inlined, kernel
 
 
@@ -48,6 +49,17 @@ _EP, _DOTTED_EP, _SPACED_EP = literal(b"ep"), literal(b"e.p"), literal(b"e. p")
 _Z0, _NOUGHTS, _ATS, _NULL = literal(b"z0"), literal(b"0000"), literal(b"@@@@"), literal(b"null")
 _HALF, _DECIMAL_HALF = literal(b"1/2"), literal(b"0.5")
 _IS_SIGN = byte_class(b"+-/=")
+_NOVELTY_FOR_KNIGHT = literal(b"=$146")  # Chess.com takes the N of =N for the sign of a novelty.
+# In UTF-8 this byte begins U+2000 to U+2FFF: arrows, shapes and mathematics, but no letters.
+_SYMBOL_LEAD, _SYMBOL_BYTES = 0xE2, 3
+_IS_CONTINUATION = byte_class(bytes(range(0x80, 0xC0)))
+_SIGNS = [
+    *(b"->", b"<=>", b"><", b"|^", b"[]", b"TN", b"RR", "Δ".encode()),
+    # Chess fonts draw the Informant's signs in the places of these.
+    *(sign.encode(encoding) for sign in "²³µ÷©«»" for encoding in ("utf-8", "cp1252")),
+]
+_SIGN_LENGTHS = np.array([len(sign) for sign in _SIGNS])
+_SIGN_BYTES = np.array([list(sign.lower().ljust(3)) for sign in _SIGNS], np.uint8)
 
 
 @kernel
@@ -100,6 +112,9 @@ def _read_squares(text: Text, begin: int, move: WrittenMove) -> int:
 @inlined
 def _read_promotion(text: Text, begin: int, move: WrittenMove) -> int:
     """Reads Q, =Q, /Q or (Q)."""
+    if spells(text, begin, _NOVELTY_FOR_KNIGHT):
+        move.promotion = KNIGHT
+        return begin + len(_NOVELTY_FOR_KNIGHT)
     bracketed = text[begin] == OPEN_VARIATION
     at = begin + (bracketed or text[begin] == EQUALS or text[begin] == SLASH)
     piece = _PROMOTION[text[at]]
@@ -122,6 +137,20 @@ def skip_remark(text: Text, begin: int) -> int:
     elif _IS_REMARK[text[at]]:
         at += 1
     return begin if IS_WORD[text[at]] else at
+
+
+@kernel
+def skip_sign(text: Text, begin: int) -> int:
+    """Passes over a sign that judges a move. One that leads into a word might be a piece."""
+    end = begin
+    if text[begin] == _SYMBOL_LEAD:
+        if _IS_CONTINUATION[text[begin + 1]] and _IS_CONTINUATION[text[begin + 2]]:
+            end = begin + _SYMBOL_BYTES
+    else:
+        for sign in range(len(_SIGN_LENGTHS)):
+            if spells(text, begin, _SIGN_BYTES[sign, : _SIGN_LENGTHS[sign]]):
+                end = begin + _SIGN_LENGTHS[sign]
+    return begin if IS_LETTER[text[end]] else end
 
 
 @kernel
