@@ -74,6 +74,8 @@ def test_spellings_of_results(make, form, results):
         ("<W> ce 35;\n<B> acd 9; ce -35; c9 1-0;", [(None, 35), (1, 35)]),
         ("<B> ce 32764;\n<B> dm 3;", [(None, 2 - MATE), (None, 3 - MATE)]),
         ("<B> 0 9|-20|0.73", [(None, -20)]),
+        ("<W> | 0 |\n<W> | | 0", [(None, 0), (-1, None)]),
+        ("eval,fen\n# mine\n#+3,<W>\n2.5e-01,<W>", [(None, MATE - 3), (None, 25)]),
         ("<B> 0 9 [1.0] -154", [(1, None)]),
         ("FEN,Evaluation,Move\n<W>,\ufeff+23,a1a2\n<B>,#-0,", [(None, 23), (None, MATE)]),
         (
@@ -109,8 +111,9 @@ def test_epd_as_python_chess_writes_it(make):
         "<W> | 0 | 1\n<W> | 1.0 | 35",
         "<W> [0]\n" * 300 + "<W> [-1]",
         "fen,eval\n<W>,35\n<W>,20\n<W>,1.234",
+        "fen,eval\n<W>,1.350",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_number_that_casts_doubt_on_the_others_is_an_error(make, text):
     with pytest.raises(ChessevalError, match=f"line {len(text.splitlines())}: cannot tell what"):

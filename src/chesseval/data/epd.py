@@ -52,9 +52,10 @@ def _is_result(code: str, comment: str) -> bool:
 
 def _with_fields(fen: str, rest: str) -> Entry:
     """Labels that have no names, but only their places."""
+    before, *barred = (part.strip(' \t"') for part in rest.split("|"))
+    if not before and len(barred) > 1 and not any(barred[2:]):  # bullet's and marlinflow's
+        return Entry(fen, (barred[1],), barred[0])
     fields = [field for part in _SEPARATOR.split(rest) if (field := part.strip(' "'))]
-    if rest.lstrip().startswith("|") and len(fields) == 2:  # bullet's and marlinflow's
-        return Entry(fen, (fields[1],), fields[0])
     if rest.lstrip().startswith(":") or len(fields) == 1:  # Texel's has scores after the result.
         fields = fields[:1]
         if fields and (number_in(fields[0]) is not None or fields[0].lower() in SPELT_RESULTS):

@@ -23,7 +23,8 @@ SPELT_RESULTS = {
 _POINTS = {1.0: WHITE_WINS, 0.5: DRAW, 0.0: BLACK_WINS}
 _SIGNS = {1.0: WHITE_WINS, 0.0: DRAW, -1.0: BLACK_WINS}
 # A comma before three digits may set off thousands, and so is not taken for a decimal point.
-_NUMBER = re.compile(r"[-+]?(\d{1,12}(\.\d*|,\d\d?)?|\.\d+)", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(\d{1,12}(\.\d*|,\d\d?)?|\.\d+)([eE][-+]?\d\d?)?", re.ASCII)
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d?\.\d{3}")
 _MATE = re.compile(r"(?P<before>[-+]?)(?:#|mate|m) ?(?P<moves>[-+]?\d{1,9})", re.ASCII | re.I)
 
 
@@ -47,8 +48,9 @@ def are_signs(results: Iterable[str]) -> bool:
 
 def are_pawns(scores: Iterable[str]) -> bool:
     """Whether a file's scores are pawns rather than centipawns: most of them have a fraction."""
-    numbers = [number for number in map(number_in, scores) if number]
-    return sum(not number.is_integer() for number in numbers) > len(numbers) / 2
+    numbers = [(text, number) for text in scores if (number := number_in(text))]
+    fractions = [text for text, number in numbers if not number.is_integer()]
+    return len(fractions) > len(numbers) / 2 and not all(map(_MAYBE_THOUSANDS.fullmatch, fractions))
 
 
 def read_result(text: str, *, signs: bool) -> int:

@@ -147,8 +147,8 @@ def _checked(
         at = games["tag_begin"][index, TAGS.index(tag)]
         games["fault_at"][index] = at or games["begin"][index]
 
-    for index, value in written_fens.items():
-        fen = " ".join(value.split())
+    for index, written_fen in written_fens.items():
+        fen = " ".join(written_fen.split())
         if (board := _start(fen)) is None:
             refuse(index, INVALID_FEN, "FEN")
         elif board.tobytes() != standard.tobytes():

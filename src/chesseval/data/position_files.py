@@ -12,7 +12,8 @@ from chesseval.data.labels import Entry, are_pawns, are_signs, number_in, read_r
 from chesseval.data.records import FOUND_GAME, ODD_LABEL, UNREADABLE, UNREADABLE_LABEL, UNSTATED
 from chesseval.data.tables import Table, read_json_line
 
-_LINE = re.compile(rb'^[ \t]*+(?!#|//)(?=.*[^\s,;|"])\S.*', re.MULTILINE)
+# Neither comments nor empty rows. A row that begins with a mate, such as #+3, is no comment.
+_LINE = re.compile(rb'^[ \t]*+(?!#(?![-+]?\d+ *[,;|\t])|//)(?=.*[^\s,;|"])\S.*', re.MULTILINE)
 _SIGN_OF_PGN = re.compile(rb'(?m)^[ \t]*(\[\w+[ \t]*"|1\.[ \t]*[a-hN])')
 _MISSING = {"", "-", "?", "na", "n/a", "nan", "null", "none"}
 
