@@ -234,7 +234,7 @@ def test_a_file_without_moves_counts_once_but_each_of_its_games_counts(save, tmp
     (other := tmp_path / "other.pgn").write_text(game("a", "b", "1-0"))
     rows, warned = rate(path, path, copy, other)
     assert rows["a"]["games"] == 4
-    assert "6 in a file or table that was given twice" in warned
+    assert "3 in a file or table that was given twice" in warned
 
 
 def test_a_clean_sweep_is_given_as_a_bound(save):

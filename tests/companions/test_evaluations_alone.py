@@ -9,6 +9,7 @@ from chesseval.companions.beyond.examples import gather
 from chesseval.companions.beyond.measures import measure_evaluator
 from chesseval.companions.beyond.recipe import Recipe
 from chesseval.companions.beyond.training import network_after, train_evaluator
+from chesseval.companions.regression.labels import labelled
 from chesseval.data.positions import LOSS, Sample
 from chesseval.errors import ChessevalError
 from chesseval.inference.loading import load_evaluator
@@ -68,3 +69,9 @@ def test_results_are_learnt_only_where_there_are_some(tmp_path, table):
             train(tmp_path, [alone], evaluation_share=share)
     with pytest.raises(ChessevalError, match="needs games with evaluations"):
         train(tmp_path, [mixed], evaluation_share=0.5)
+
+
+def test_the_regression_has_its_labels_in_pawns(tmp_path, table):
+    found = labelled(store_of(tmp_path, table), EVERYTHING, 1000)
+    whites_queens = np.count_nonzero(found.boards["squares"] == 4, axis=1)
+    assert (len(found), found.labels.tolist()) == (400, (18 * whites_queens - 9).tolist())

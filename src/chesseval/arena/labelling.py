@@ -41,7 +41,7 @@ def label_games(
     """Leaves a store's evaluation, or NO_EVAL, for each move of one unit's games."""
     some = some_games(games, start, GAMES_TO_A_UNIT)
     evals = np.full(len(plies_of(some)), NO_EVAL, np.int16)
-    positions = Positions(some, Sample(part="training", held_out=0))
+    positions = Positions(some, Sample(part="training", held_out=0), needs_results=False)
     boards = positions.load()[0][positions.origins()[1] > 0]
     wanted = are_quiet(boards) if labels.quiet_only else np.ones(len(boards), bool)
     evals[wanted] = search_scores(stockfish, boards[wanted], labels.depth)

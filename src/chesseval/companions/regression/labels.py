@@ -48,9 +48,9 @@ def labelled(games: GameStore, sample: Sample, count: int) -> Labelled:
     if not to_a_game:
         raise ChessevalError("regression.corpus: its games have no [%eval] comments to learn from")
     enough = math.ceil(1.25 * count / to_a_game) + 10
-    positions = Positions(games, replace(sample, games=enough))
+    positions = Positions(games, replace(sample, games=enough), needs_results=False)
     (records, ply), boards = positions.origins(), positions.load()[0]
-    evals = np.where(ply > 0, games.evals[records["first_ply"] + ply - 1], NO_EVAL)
+    evals = positions.evals()
     labels = np.where(boards["side"] == WHITE, labels_of(evals), np.nan)
 
     # Lichess puts no evaluation on a mating move, so checkmates are found on the board.
