@@ -1,16 +1,24 @@
-PYTHON ?= python3
+# The Pythons for which the locked TensorFlow is built. It has no free-threaded build.
+IS_SUPPORTED = -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) or "t" in sys.abiflags)'
+PYTHON ?= $(shell for each in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$each $(IS_SUPPORTED) 2>/dev/null && break; done; echo $$each)
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 # Every stage starts Python anew, and would compile the package each time.
 unexport PYTHONDONTWRITEBYTECODE
 
+# uv refuses to start if it cannot write its cache, as in a read-only home.
+UV = .venv/bin/uv --quiet --system-certs \
+	$$(cache=$$(.venv/bin/uv cache dir); mkdir -p "$$cache" 2>/dev/null && test -w "$$cache" || echo --no-cache)
 # uv installs in a third of pip's time, but does not read pip's settings, such as a mirror.
-UV_INSTALL = .venv/bin/uv pip install --quiet --native-tls --compile-bytecode --python .venv
-install = $(UV_INSTALL) $(1) || .venv/bin/python -m pip install --quiet $(1)
+install = $(UV) pip install --compile-bytecode --python .venv $(1) \
+	|| .venv/bin/python -m pip install --quiet $(1)
 
 .PHONY: study test lint pytest setup bench lock
 
+# DVC runs stages in $SHELL, which may be no shell at all, or may read a file that changes PATH.
+# A stage ends when the make of that process ID does.
 study: setup
-	.venv/bin/dvc repro
+	exec env SHELL=/bin/sh CHESSEVAL_MAKE_PID=$$PPID .venv/bin/dvc repro
 
 test: setup
 	$(MAKE) --no-print-directory --jobs 2 lint pytest
@@ -33,12 +41,16 @@ bench: setup
 	$(call install,-c requirements.lock -e '.[bench]')
 	.venv/bin/chesseval bench
 
+# TensorFlow's wheel for Python 3.14 asks for another h5py than its others, and uv reads only one.
 lock: .venv/bin/uv
-	.venv/bin/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet -o requirements.lock
+	printf '%s\n' "h5py<3.15; python_version < '3.14'" "h5py==3.15.*; python_version >= '3.14'" | \
+		$(UV) pip compile pyproject.toml --overrides - --extra dev --universal \
+		--python-version 3.11 --no-header --no-annotate -o requirements.lock
 
 .venv/bin/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "chesseval needs Python 3.11 or later: make PYTHON=python3.11")'
+	@$(PYTHON) $(IS_SUPPORTED) 2>/dev/null || { echo >&2 \
+		"chesseval needs Python 3.11 to 3.14, for TensorFlow. Name one: make PYTHON=/path/to/python3.14"; \
+		exit 1; }
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet uv
 
