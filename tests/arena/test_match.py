@@ -89,7 +89,12 @@ def test_a_failing_engine_forfeits_and_is_restarted(threads, fakes, book, on_go,
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_no_process_is_left_when_the_match_is_stopped(fakes, stop):
     engine = f"uci:{shlex.quote(fakes.script(fakes.hang))}"
-    command = [sys.executable, "-m", "chesseval", "match", engine, engine, "--games", "2"]
+    # A terminal's job hears Ctrl-C, but these tests may run in the background, where it is ignored.
+    in_a_terminal = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "from chesseval.cli import main; main()"
+    )
+    command = [sys.executable, "-c", in_a_terminal, "match", engine, engine, "--games", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0) as process:
         while len(fakes.started()) < 5:  # Each is started twice, and then one of them sleeps.
             assert process.poll() is None

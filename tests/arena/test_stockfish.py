@@ -51,6 +51,23 @@ def test_a_wrong_name_is_never_replaced_by_another_stockfish(monkeypatch):
         find_stockfish()
 
 
+@pytest.mark.parametrize(
+    "named", ["./stockfish", "././stockfish", "bin/../stockfish", "~/stockfish"]
+)
+def test_a_path_is_never_looked_for_on_path(stockfish, bare_system, tmp_path, monkeypatch, named):
+    (bare_system / "stockfish").symlink_to(stockfish.path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with pytest.raises(ChessevalError, match="not a program"):
+        find_stockfish(named)
+    (tmp_path / "stockfish").symlink_to(stockfish.path)
+    by_name = find_stockfish(named).path
+    monkeypatch.setenv(VARIABLE, named)
+    assert find_stockfish().path == by_name
+    assert by_name.is_absolute()
+    assert by_name.parent.resolve() == tmp_path
+    assert find_stockfish("stockfish").path == bare_system / "stockfish"
+
+
 def test_another_engine_is_refused(fakes):
     with pytest.raises(ChessevalError, match="is Fake, not Stockfish"):
         find_stockfish(fakes.script(":"))

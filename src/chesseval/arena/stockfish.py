@@ -51,7 +51,8 @@ class Stockfish:
 def find_stockfish(named: str | None = None, tools: Path = Path(".tools")) -> Stockfish:
     """The one `named`, or by CHESSEVAL_STOCKFISH; else on PATH, in /usr/games or in `tools`."""
     if named := named or os.environ.get(VARIABLE):
-        found = shutil.which(Path(named).expanduser())
+        # As a Path, ./stockfish would lose its ./ and be looked for on PATH.
+        found = shutil.which(os.path.expanduser(named))  # noqa: PTH111
         if not found:
             raise ChessevalError(f"Stockfish is named as {named}, which is not a program")
     else:
