@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from platformdirs import user_cache_path
 
+from chesseval.runs.caches import cache_folder
 from chesseval.runs.fingerprint import code_fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -38,24 +38,26 @@ def inlined(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """Compiles a function that Python calls. It is cached on disk and releases the GIL."""
-    with _cache_for(function):
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    with _cache_for(function) as cache:
+        return cast(Function, numba.njit(cache=cache, nogil=True, error_model="numpy")(function))
 
 
 def c_function(signature: Any, function: Callable[..., Any]) -> Any:
     """Compiles now, or loads from the cache, a function that others call by its `address`."""
-    with _cache_for(function):
-        return numba.cfunc(signature, cache=True, error_model="numpy")(function)
+    with _cache_for(function) as cache:
+        return numba.cfunc(signature, cache=cache, error_model="numpy")(function)
 
 
 @contextmanager
-def _cache_for(function: Callable[..., Any]) -> Iterator[None]:
+def _cache_for(function: Callable[..., Any]) -> Iterator[bool]:
+    """Yields whether there is a cache. Numba's own choice of one would serve stale code."""
     # Numba notices edits to a function's own file only, so the folder names all that it imports.
+    code = code_fingerprint(function.__module__)
     chosen = os.environ.get("NUMBA_CACHE_DIR")
-    root = Path(chosen) if chosen else user_cache_path("chesseval") / "numba"
+    folder = cache_folder(f"numba/{code}", Path(chosen, code) if chosen else None)
     before = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(root / code_fingerprint(function.__module__))
+    numba.config.CACHE_DIR = str(folder or "")
     try:
-        yield
+        yield folder is not None
     finally:
         numba.config.CACHE_DIR = before

@@ -1,25 +1,21 @@
 """Running one notebook of the study with papermill, in this very Python."""
 
 import logging
-import os
 import re
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import nbformat
 import papermill
-from jupyter_client.kernelspec import KernelSpec
-from jupyter_client.manager import AsyncKernelManager
 from nbconvert.filters import strip_ansi
 from nbformat.v4 import new_markdown_cell
 
 from chesseval.errors import ChessevalError
 from chesseval.report.pages.html import render
+from chesseval.report.pages.kernel import own_kernel
 from chesseval.runs.files import partial_path
 from chesseval.study.companions.schemas import SECTION_OF_PAGE
 from chesseval.study.study import JOURNAL, Study
@@ -27,21 +23,6 @@ from chesseval.study.study import JOURNAL, Study
 UNITS = "units.txt"
 # Corpora and their labels are inputs, and listed only by the run that had to make them.
 _RESULT_OF_A_RUN = re.compile(r"(?!corpus/|label_games/)[\w-]+/\w{2}/\w{32}")
-
-
-class _OwnKernel(AsyncKernelManager):
-    """A user's `python3` kernel may belong to another environment, so it is never looked up."""
-
-    def __init__(self, **options: Any) -> None:
-        self._sockets = tempfile.TemporaryDirectory()
-        super().__init__(**options | {"transport": "ipc", "ip": f"{self._sockets.name}/kernel"})
-
-    @property
-    def kernel_spec(self) -> KernelSpec:
-        launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        launch.append("--log-level=CRITICAL")  # It reports its own shutdown as an error.
-        launch.append("--IPKernelApp.capture_fd_output=False")  # Workers speak to the terminal.
-        return KernelSpec(argv=launch, display_name="Python 3", language="python")
 
 
 def run_notebook(study: Study, notebook: Path, name: str, parameters: dict[str, Any]) -> Path:
@@ -53,8 +34,11 @@ def run_notebook(study: Study, notebook: Path, name: str, parameters: dict[str, 
         (study.reports / name).mkdir(exist_ok=True)
         result = _left_out(notebook, study.profile)
     else:
-        with _listing_units(study, study.reports / name / UNITS):
-            result = _execute(study, notebook, executed, parameters)
+        with (
+            _listing_units(study, study.reports / name / UNITS) as journal,
+            own_kernel({JOURNAL: str(journal)}) as kernel,
+        ):
+            result = _execute(study, notebook, executed, parameters, kernel)
     _leave_out_this_machine(result)
     nbformat.write(result, executed)
     page = executed.with_suffix(".html")
@@ -63,11 +47,10 @@ def run_notebook(study: Study, notebook: Path, name: str, parameters: dict[str, 
 
 
 @contextmanager
-def _listing_units(study: Study, file: Path) -> Iterator[None]:
+def _listing_units(study: Study, file: Path) -> Iterator[Path]:
     # The journal lies in the store, which a cluster's workers reach too.
     with partial_path(study.store.root / ".scratch") as journal:
-        with patch.dict(os.environ, {JOURNAL: str(journal)}):
-            yield
+        yield journal
         used = set(journal.read_text().split()) if journal.exists() else set()
     if units := sorted(filter(_RESULT_OF_A_RUN.fullmatch, used)):
         file.parent.mkdir(exist_ok=True)
@@ -82,7 +65,9 @@ def _left_out(notebook: Path, profile: str) -> Any:
     return result
 
 
-def _execute(study: Study, notebook: Path, executed: Path, parameters: dict[str, Any]) -> Any:
+def _execute(
+    study: Study, notebook: Path, executed: Path, parameters: dict[str, Any], kernel: type
+) -> Any:
     offered = {"profile": study.profile, "records": f"reports/{study.profile}"}
     taken = papermill.inspect_notebook(notebook)
     if unknown := set(parameters) - set(taken):
@@ -97,7 +82,7 @@ def _execute(study: Study, notebook: Path, executed: Path, parameters: dict[str,
             progress_bar=False,
             request_save_on_cell_execute=False,
             start_timeout=300,
-            kernel_manager_class=_OwnKernel,
+            kernel_manager_class=kernel,
             shutdown_kernel="immediate",  # Its work is saved, and a slow exit prints complaints.
         )
     except papermill.PapermillExecutionError as error:
