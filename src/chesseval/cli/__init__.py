@@ -1,12 +1,14 @@
 """The `chesseval` command: one module to a subcommand, imported only when it is asked for."""
 
 import importlib
+import os
 import pkgutil
 from typing import Any
 
 import click
 
 from chesseval.errors import ChessevalError
+from chesseval.runs.keras_variables import KERAS_VARIABLES
 
 
 class _Commands(click.Group):
@@ -34,3 +36,8 @@ class _Commands(click.Group):
 @click.version_option(package_name="chesseval")
 def main() -> None:
     """Train chess evaluation networks, play them, and rate them."""
+    os.environ.update(KERAS_VARIABLES)
+    if "DVC_STAGE" in os.environ:
+        from chesseval.runs.lifetime import die_with_pipeline
+
+        die_with_pipeline()

@@ -1,11 +1,16 @@
-"""Keras on TensorFlow, imported with the settings that they read only at import."""
+"""Keras on TensorFlow, with settings that no keras.json and no user's notebook can change."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-__all__ = ["DEVICE", "keras", "tf"]
+from chesseval.errors import ChessevalError
+from chesseval.runs.keras_variables import KERAS_VARIABLES
+
+__all__ = ["DEVICE", "keras", "standard_settings", "tf", "use_standard_settings"]
 
 _STDERR = 2
 
@@ -24,12 +29,41 @@ def _without_greetings() -> Iterator[None]:
 
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # off by default on AMD; convolutions need it
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # workers share a GPU
-os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+if "keras" not in sys.modules:
+    os.environ.update(KERAS_VARIABLES)
+elif (_backend := sys.modules["keras"].config.backend()) != "tensorflow":
+    raise ChessevalError(
+        f"chesseval needs Keras on TensorFlow, and this process has loaded it on {_backend}. "
+        "Restart it with KERAS_BACKEND=tensorflow."
+    )
 
 with _without_greetings():
     import keras
     import tensorflow as tf
 
     DEVICE = "GPU" if tf.config.list_physical_devices("GPU") else "CPU"
+
+
+def use_standard_settings() -> None:
+    """Keras's own defaults, from now on."""
+    _configure("float32", 1e-7, "channels_last", "float32")
+
+
+@contextmanager
+def standard_settings() -> Iterator[None]:
+    """For work in a user's own process, which has its settings back afterwards."""
+    config = keras.config
+    theirs = config.floatx(), config.epsilon(), config.image_data_format(), config.dtype_policy()
+    use_standard_settings()
+    try:
+        yield
+    finally:
+        _configure(*theirs)
+
+
+def _configure(floatx: str, epsilon: float, image_data_format: str, dtype_policy: Any) -> None:
+    keras.config.set_floatx(floatx)
+    keras.config.set_epsilon(epsilon)
+    keras.config.set_image_data_format(image_data_format)
+    keras.config.set_dtype_policy(dtype_policy)

@@ -6,8 +6,6 @@ notebook or from a script without a `__main__` guard.
 
 import os
 import signal
-import threading
-import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, InvalidStateError
@@ -15,15 +13,15 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import loky
-import psutil
 
+from chesseval.runs.keras_variables import KERAS_VARIABLES
+from chesseval.runs.lifetime import die_with_parent
 from chesseval.runs.same_code import with_same_code
 
 # There is a worker to a core already, and sums come out the same only with equally many threads.
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-_PARENT_CHECK_SECONDS = 0.2
 
 
 def available_cores() -> int:
@@ -35,7 +33,8 @@ def available_cores() -> int:
 def open_pool(workers: int) -> Iterator[Executor]:
     # A worker that has grown is replaced between tasks. With TensorFlow that is routine.
     warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
-    pool = _Pool(workers, initializer=_prepare_worker, initargs=(os.getpid(),), env=ONE_THREAD)
+    variables = ONE_THREAD | KERAS_VARIABLES
+    pool = _Pool(workers, initializer=_prepare_worker, initargs=(os.getpid(),), env=variables)
     try:
         yield pool
         pool.shutdown()
@@ -62,15 +61,4 @@ class _Future(Future[Any]):
 def _prepare_worker(parent: int) -> None:
     # Ctrl-C is the parent's to handle. Engines inherit this, so none dies of it and loses a game.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
-
-
-def _die_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(_PARENT_CHECK_SECONDS)
-    try:
-        for child in psutil.Process().children(recursive=True):
-            with suppress(ProcessLookupError):
-                os.kill(child.pid, signal.SIGKILL)
-    finally:
-        os._exit(1)
+    die_with_parent(parent)

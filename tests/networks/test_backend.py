@@ -1,0 +1,54 @@
+import json
+import runpy
+
+import pytest
+
+from chesseval.errors import ChessevalError
+from chesseval.networks import backend
+from chesseval.networks.backend import keras, standard_settings
+
+UNUSUAL = {"floatx": "float64", "epsilon": 0.25, "image_data_format": "channels_first"}
+
+
+def settings():
+    config = keras.config
+    return config.floatx(), config.epsilon(), config.image_data_format(), config.dtype_policy().name
+
+
+@pytest.fixture
+def unusual_notebook():
+    with standard_settings():
+        for name, value in UNUSUAL.items():
+            getattr(keras.config, f"set_{name}")(value)
+        keras.config.set_dtype_policy("mixed_float16")
+        yield settings()
+
+
+def test_a_notebook_has_its_settings_back_even_after_an_error(unusual_notebook):
+    with pytest.raises(ZeroDivisionError), standard_settings():
+        assert settings() == ("float32", 1e-7, "channels_last", "float32")
+        raise ZeroDivisionError
+    assert settings() == unusual_notebook
+
+
+def test_keras_starts_on_tensorflow_whatever_the_user_chose(start_script, tmp_path, monkeypatch):
+    chosen = UNUSUAL | {"backend": "jax", "nnx_enabled": True, "x64_mode": "off"}
+    (tmp_path / "keras.json").write_text(json.dumps(chosen))
+    monkeypatch.setenv("KERAS_HOME", str(tmp_path))
+    monkeypatch.setenv("KERAS_BACKEND", "torch")
+    monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", "0")
+    for name in "KERAS_NNX_ENABLED", "KERAS_X64_MODE":
+        monkeypatch.delenv(name, raising=False)
+    script = start_script("""
+        from chesseval.networks.backend import keras
+        from tensorflow.python.util._pywrap_util_port import IsMklEnabled
+
+        print(keras.config.backend(), IsMklEnabled(), keras.config.image_data_format())
+    """)
+    assert script.communicate() == ("tensorflow True channels_first\n", "")
+
+
+def test_keras_already_on_another_backend_is_refused(monkeypatch):
+    monkeypatch.setattr(keras.config, "backend", lambda: "jax")
+    with pytest.raises(ChessevalError, match="has loaded it on jax"):
+        runpy.run_path(backend.__file__)
