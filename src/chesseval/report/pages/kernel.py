@@ -32,7 +32,7 @@ def own_kernel(variables: dict[str, str]) -> Iterator[type[AsyncKernelManager]]:
             def kernel_spec(self) -> KernelSpec:
                 return _this_python()
 
-            async def start_kernel(self, **options: Any) -> None:
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 await super().start_kernel(**options | {"env": environment})
 
         yield OwnKernel
