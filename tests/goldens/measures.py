@@ -179,7 +179,9 @@ def timing(bench):
             for games in (bench.games, bench.games_without_evals)
         ],
         "in proportion": timed(some, 0.5),
-        "with a fixed cost": timed(some, 0.1, fixed=0.0613),
+        "with a fixed cost": timed(some, 0.1, fixed=0.0513),
+        "nearly all fixed": timed(some, 0.1, fixed=0.0905),
+        "mostly fixed": timed(some, 0.1, fixed=0.0895),
         "too slow": timed(some, 0.01, fixed=0.3),
         "never settling": timed(some, 0.1, power=2),
         "only mates": timed([mated], 0.1),
