@@ -13,7 +13,7 @@ UV = .venv/bin/uv --quiet --system-certs \
 install = $(UV) pip install --compile-bytecode --python .venv $(1) \
 	|| .venv/bin/python -m pip install --quiet $(1)
 
-.PHONY: study test lint pytest setup bench lock
+.PHONY: study test lint pytest goldens setup bench lock
 
 # DVC runs stages in $SHELL, which may be no shell at all, or may read a file that changes PATH.
 # A stage ends when the make of that process ID does.
@@ -31,6 +31,9 @@ lint: .venv/.installed
 
 pytest: .venv/.installed
 	.venv/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
+
+goldens: setup
+	PYTHONPATH=tests .venv/bin/python -m goldens.renewing
 
 setup: .venv/.installed
 	.venv/bin/chesseval stockfish

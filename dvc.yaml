@@ -4,7 +4,8 @@
 
 vars:
   # The addition to PATH lets `.venv/bin/dvc repro` work without activating anything.
-  - chesseval: env PATH="$PATH:.venv/bin" chesseval
+  # Inside the quotes, tcsh would read the colon as a modifier of the variable.
+  - chesseval: env PATH="$PATH":.venv/bin chesseval
 
 stages:
   check:

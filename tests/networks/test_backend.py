@@ -1,11 +1,17 @@
 import json
 import runpy
 
+import numpy as np
 import pytest
 
+from chesseval.data.positions import Positions, Sample
 from chesseval.errors import ChessevalError
 from chesseval.networks import backend
+from chesseval.networks.architecture import Architecture, Fitting
 from chesseval.networks.backend import keras, standard_settings
+from chesseval.networks.export import export_network
+from chesseval.networks.keras_evaluator import keras_model
+from chesseval.networks.training import train_model
 
 UNUSUAL = {"floatx": "float64", "epsilon": 0.25, "image_data_format": "channels_first"}
 
@@ -29,6 +35,18 @@ def test_a_notebook_has_its_settings_back_even_after_an_error(unusual_notebook):
         assert settings() == ("float32", 1e-7, "channels_last", "float32")
         raise ZeroDivisionError
     assert settings() == unusual_notebook
+
+
+def test_a_users_settings_change_no_training(synthetic_games, request):
+    small = Architecture(depth=1, width=4, head=(8,))
+    positions = Positions(synthetic_games, Sample(part="training", positions=100))
+    usual = train_model(small, Fitting(epochs=1), positions, positions, seed=1)
+    theirs = request.getfixturevalue("unusual_notebook")
+    trained = train_model(small, Fitting(epochs=1), positions, positions, seed=1)
+    np.testing.assert_array_equal(trained.probabilities, usual.probabilities)
+    restored = keras_model(export_network(trained.model, small.load_encoding(), {}))
+    assert restored.count_params() == usual.model.count_params()
+    assert settings() == theirs
 
 
 def test_keras_starts_on_tensorflow_whatever_the_user_chose(start_script, tmp_path, monkeypatch):

@@ -40,8 +40,10 @@ def _unpack(tools: Path) -> Path:
     """Fetches the package that apt offers, checked by apt, and returns the program's path."""
     if not (shutil.which("apt-get") and shutil.which("dpkg-deb")):
         raise ChessevalError(f"Stockfish was not found. {installation_advice()}")
+    program, folder = tools.absolute() / UNPACKED, tools / "stockfish"
+    if folder.exists() and not program.exists():
+        raise ChessevalError(f"{folder} holds something else than Debian's Stockfish: move it")
     tools.mkdir(parents=True, exist_ok=True)
-    program = tools.absolute() / UNPACKED
     with tempfile.TemporaryDirectory(dir=tools.absolute()) as name:
         scratch = Path(name)
         try:
@@ -53,8 +55,8 @@ def _unpack(tools: Path) -> Path:
                 f"Stockfish was not found, and its package could not be fetched:\n{said}\n"
                 + installation_advice()
             ) from error
-        shutil.rmtree(tools / "stockfish", ignore_errors=True)
-        (scratch / "stockfish").rename(tools / "stockfish")
+        shutil.rmtree(folder, ignore_errors=True)
+        (scratch / "stockfish").rename(folder)
     return program
 
 

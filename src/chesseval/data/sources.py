@@ -26,10 +26,12 @@ Source = Path | str  # a string is an address, or STANDARD_INPUT
 
 
 def find_sources(given: Sequence[str | Path]) -> list[Source]:
-    """Expands folders and globs, so that a wrong name is refused before anything is read.
+    """Each file once, however often it is named, and whether or not it is also there packed."""
+    return _each_once(list_sources(given))
 
-    A file is given once, however often it is named, and whether or not it is also there packed.
-    """
+
+def list_sources(given: Sequence[str | Path]) -> list[Source]:
+    """Expands folders and globs, so that a wrong name is refused before anything is read."""
     if not given:
         raise ChessevalError("no source of games was given")
     found: list[Source] = []
@@ -46,7 +48,7 @@ def find_sources(given: Sequence[str | Path]) -> list[Source]:
             if not files:
                 raise ChessevalError(f"no such file or folder: {source}")
             found += files
-    return _each_once(found)
+    return found
 
 
 def _each_once(sources: list[Source]) -> list[Source]:

@@ -6,6 +6,7 @@ import numpy as np
 from numba import int64
 from numpy.typing import NDArray
 
+from chesseval.rules.bits import LIGHT_SQUARES
 from chesseval.rules.attacks import in_check
 from chesseval.rules.bits import count_squares
 from chesseval.rules.board import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Board
@@ -18,7 +19,6 @@ FIFTY_MOVES = 100  # in plies
 Keys: TypeAlias = NDArray[np.int64]
 ROOT = FIFTY_MOVES  # the index of the position where the search starts
 
-_LIGHT_SQUARES = 0x55AA55AA55AA55AA
 
 
 @inlined
@@ -49,7 +49,7 @@ def _lacks_material(board: Board) -> bool:
     knights, bishops = board.by_type[KNIGHT], board.by_type[BISHOP]
     if knights:
         return bool(count_squares(knights | bishops) == 1)
-    return bool(bishops & _LIGHT_SQUARES == 0 or bishops & ~_LIGHT_SQUARES == 0)
+    return bool(bishops & LIGHT_SQUARES == 0 or bishops & ~LIGHT_SQUARES == 0)
 
 
 @kernel

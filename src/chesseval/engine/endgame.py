@@ -7,6 +7,7 @@ by. This score, the same whoever evaluates, shrinks the king's room until the se
 import numpy as np
 
 from chesseval.engine.scores import DRAW, KNOWN_WIN
+from chesseval.rules.bits import FILE_A, FILE_H
 from chesseval.rules.attacks import KING_ATTACKS, PAWN_ATTACKS, piece_attacks
 from chesseval.rules.bits import (
     bit,
@@ -34,8 +35,6 @@ _PER_SQUARE_OF_ROOM = 10
 _PER_STEP_BETWEEN_KINGS = 60
 _PER_STEP_FROM_CENTRE = 40
 
-_FILE_A = 0x0101010101010101
-_FILE_H = signed(_FILE_A << 7)
 _STEPS_FROM_CENTRE = np.add.outer(*[[3, 2, 1, 0, 0, 1, 2, 3]] * 2).ravel()
 
 
@@ -87,6 +86,6 @@ def _room(king: int, guarded: int) -> int:
     room, before = king, 0
     while room != before:
         before = room
-        wider = room | (room & ~_FILE_H) << 1 | shift_down(room & ~_FILE_A, 1)
+        wider = room | (room & ~FILE_H) << 1 | shift_down(room & ~FILE_A, 1)
         room |= (wider | wider << 8 | shift_down(wider, 8)) & ~guarded
     return room

@@ -16,6 +16,7 @@ from chesseval.inference.outline import MAX_PARAMETERS, require_at_most
 from chesseval.inference.program import Program
 from chesseval.networks.architecture import Architecture
 from chesseval.networks.backend import keras, tf
+from chesseval.networks.backend import keras, standard_settings
 from chesseval.networks.layers import CReLU, FlatConv3D, ThinConv2D
 from chesseval.networks.models import build_model
 from chesseval.networks.sizes import outline_of
@@ -108,6 +109,7 @@ def require_playable(architecture: Architecture) -> None:
         Program(network)
 
 
+@standard_settings()
 def model_from_archive(archive: bytes) -> Any:
     """Loads in Keras's safe mode, which refuses code that the archive itself holds."""
     with tempfile.TemporaryDirectory() as folder:

@@ -10,7 +10,7 @@ from chesseval.errors import ChessevalError
 from chesseval.inference import layers as ours
 from chesseval.inference.evaluator import CERTAIN_WIN, CallbackEvaluator, classifier_centipawns
 from chesseval.inference.network import Network
-from chesseval.networks.backend import keras
+from chesseval.networks.backend import keras, standard_settings
 from chesseval.networks.export import model_from_archive
 from chesseval.networks.layers import CReLU
 from chesseval.rules.board import BOARD, Board, Boards
@@ -22,6 +22,7 @@ _BATCH = 1024
 
 
 class KerasEvaluator(CallbackEvaluator):
+    @standard_settings()
     def __init__(self, network: Network) -> None:
         super().__init__("keras", self._score)
         self._network = network
@@ -59,6 +60,7 @@ class KerasEvaluator(CallbackEvaluator):
         return float(np.nan_to_num(outputs[0] * self._network.scale))
 
 
+@standard_settings()
 def keras_model(network: Network) -> Any:
     """A Keras model that computes what the network does. Dropout is not brought back."""
     if network.keras_archive is not None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from chesseval.errors import ChessevalError
 from chesseval.networks.architecture import Architecture
-from chesseval.networks.backend import keras
+from chesseval.networks.backend import keras, standard_settings
 from chesseval.networks.layers import CReLU, FlatConv3D, ThinConv2D
 from chesseval.networks.plugins import load_plugin
 
@@ -22,6 +22,7 @@ _ACTIVATIONS = {
 _STANDS_FOR = {FlatConv3D: layers.Conv3D, ThinConv2D: layers.Conv2D}
 
 
+@standard_settings()
 def build_model(architecture: Architecture) -> Any:
     """An untrained model that gives the probabilities of a win, a draw and a loss."""
     shape = architecture.load_encoding().shape

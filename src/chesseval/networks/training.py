@@ -16,7 +16,7 @@ from chesseval.data.batches import PackedPositions
 from chesseval.data.positions import Positions
 from chesseval.errors import ChessevalError
 from chesseval.networks.architecture import Architecture, Fitting
-from chesseval.networks.backend import keras
+from chesseval.networks.backend import keras, standard_settings, use_standard_settings
 from chesseval.networks.checkpoints import History, load_checkpoint, save_checkpoint
 from chesseval.networks.export import require_playable
 from chesseval.networks.learner import Learner
@@ -35,6 +35,7 @@ class Trained:
     probabilities: NDArray[np.float32]  # Keras's own, for the validation positions
 
 
+@standard_settings()
 def train_model(
     architecture: Architecture,
     fitting: Fitting,
@@ -88,6 +89,7 @@ def train_model(
 
 
 def seeded_model(build: Callable[[], Any], seed: int) -> Any:
+    use_standard_settings()
     keras.utils.clear_session()
     keras.utils.set_random_seed(seed)
     # Keras seeds each layer from Python's shared generator, which Dask's threads draw from too.

@@ -11,6 +11,10 @@ from numba.extending import intrinsic
 
 from chesseval.runs.jit import inlined
 
+FILE_A = 0x0101010101010101
+FILE_H = (FILE_A << 7) - (1 << 64)
+LIGHT_SQUARES = 0x55AA55AA55AA55AA
+
 _ZERO_IS_ALLOWED = ir.Constant(ir.IntType(1), 0)
 
 

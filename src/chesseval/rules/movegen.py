@@ -9,6 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from chesseval.rules.bits import FILE_A, FILE_H
 from chesseval.rules.attacks import PAWN_ATTACKS, in_check, is_attacked, piece_attacks
 from chesseval.rules.bits import bit, lowest_square, shift_down, signed, without_lowest
 from chesseval.rules.board import (
@@ -34,8 +35,6 @@ Moves: TypeAlias = NDArray[np.uint16]
 
 MAX_MOVES = 448  # sixteen pieces with a queen's 27 moves each stay below this
 
-_FILE_A = 0x0101010101010101
-_FILE_H = signed(_FILE_A << 7)
 _BACK_RANKS = signed(0xFF << 56 | 0xFF)
 _THIRD_RANKS = np.array([0xFF << 16, 0xFF << 40])
 _E1 = 4
@@ -48,8 +47,8 @@ def noisy_moves(board: Board, moves: Moves, end: int) -> int:
     side, enemies = board.side, board.by_colour[board.side ^ 1]
     advanced, step = _forward(pieces(board, side, PAWN), side), _pawn_step(side)
     victims = enemies | _en_passant_bit(board)
-    end = _pawn_moves(shift_down(advanced & ~_FILE_A, 1) & victims, step - 1, moves, end)
-    end = _pawn_moves(((advanced & ~_FILE_H) << 1) & victims, step + 1, moves, end)
+    end = _pawn_moves(shift_down(advanced & ~FILE_A, 1) & victims, step - 1, moves, end)
+    end = _pawn_moves(((advanced & ~FILE_H) << 1) & victims, step + 1, moves, end)
     end = _pawn_moves(advanced & ~occupied(board) & _BACK_RANKS, step, moves, end)
     return _piece_moves(board, enemies, moves, end)
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from chesseval.arena.openings import EMBEDDED_CORPUS
-from chesseval.data.sources import Source, find_sources, name_of
+from chesseval.data.sources import Source, list_sources, name_of
 from chesseval.errors import ChessevalError
 from chesseval.study.study import Study
 
@@ -19,7 +19,7 @@ def sources_of(study: Study, name: str) -> list[Source]:
     if corpus.embedded:
         return [EMBEDDED_CORPUS]
     matches = [file for pattern in corpus.paths for file in _matches(study, pattern)]
-    files = list(dict.fromkeys(find_sources(matches))) if matches else []
+    files = list(dict.fromkeys(list_sources(matches))) if matches else []
     parts = {_part(url): url for url in corpus.urls}
     copies = {_part(file) for file in files} & parts.keys()
     if not files:

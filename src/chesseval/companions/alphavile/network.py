@@ -14,7 +14,7 @@ from chesseval.companions.alphavile.planes import encode
 from chesseval.companions.alphavile.policy_map import places_of
 from chesseval.companions.alphavile.settings import Design
 from chesseval.errors import ChessevalError
-from chesseval.networks.backend import tf
+from chesseval.networks.backend import tf, use_standard_settings
 from chesseval.networks.learner import compute_repeatably
 from chesseval.rules.board import Boards
 from chesseval.rules.movegen import Moves
@@ -76,6 +76,7 @@ class Network:
 def load_network(path: Path) -> Network:
     """For a file of the run store, which never changes."""
     compute_repeatably()
+    use_standard_settings()
     try:
         with path.open("rb") as file, np.load(file) as saved:
             design = Design.model_validate_json(saved["design"].item())

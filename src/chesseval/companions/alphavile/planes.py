@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from chesseval.rules.bits import LIGHT_SQUARES
 from chesseval.rules.attacks import attackers
 from chesseval.rules.bits import bit, count_squares
 from chesseval.rules.board import (
@@ -50,7 +51,7 @@ _MASKS, _CHECKERBOARD, _LEAD, _OPPOSITE, _CHECKERS, _COUNT = map(
 # Each version's planes, as places in NAMES.
 VERSIONS = {"v1": np.arange(_MASKS), "v2": np.delete(np.arange(_PLANES), [_COLOUR, _MOVE_NUMBER])}
 
-_EVERYWHERE, _LIGHT_SQUARES = -1, 0x55AA55AA55AA55AA
+_EVERYWHERE = -1
 
 
 def encode(
@@ -121,13 +122,13 @@ def _describe_features(
     own, enemy = board.side, board.side ^ 1
     squares[_MASKS], squares[_MASKS + 1] = board.by_colour[own], board.by_colour[enemy]
     # Mirroring swaps light and dark, and both players must see the same pattern.
-    squares[_CHECKERBOARD] = _LIGHT_SQUARES if own == WHITE else ~_LIGHT_SQUARES
+    squares[_CHECKERBOARD] = LIGHT_SQUARES if own == WHITE else ~LIGHT_SQUARES
     for kind in range(KING):
         count = count_squares(pieces(board, own, kind))
         values[_COUNT + kind] = count / 8
         values[_LEAD + kind] = (count - count_squares(pieces(board, enemy, kind))) / 8
     bishops = board.by_type[BISHOP]
     one_each = count_squares(bishops) == 2 and count_squares(pieces(board, own, BISHOP)) == 1
-    values[_OPPOSITE] = one_each and count_squares(bishops & _LIGHT_SQUARES) == 1
+    values[_OPPOSITE] = one_each and count_squares(bishops & LIGHT_SQUARES) == 1
     king = king_square(board, own)
     squares[_CHECKERS] = attackers(board, king, board.by_colour[enemy], occupied(board))

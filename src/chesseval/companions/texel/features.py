@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from chesseval.companions.texel import layout as at
 from chesseval.inference.vectors import Pointer, floats_at
+from chesseval.rules.bits import FILE_A, FILE_H
 from chesseval.rules.attacks import KING_ATTACKS, piece_attacks
 from chesseval.rules.bits import (
     count_squares,
@@ -35,7 +36,6 @@ from chesseval.rules.board import (
 )
 from chesseval.runs.jit import compiled, inlined, kernel
 
-_FILE_A, _FILE_H = 0x0101010101010101, signed(0x8080808080808080)
 _PHASE_WEIGHTS = np.array([0, 1, 1, 3, 6])  # pawn to queen
 _FULL_BOARD = 32  # their sum in the start position
 
@@ -130,7 +130,7 @@ def _add_pieces(board: Board, us: int, row: Pointer) -> None:
             _add(row, us, at.RANK + table + (square >> 3), 1)
             _add(row, us, at.MOBILITY + piece_type, count_squares(attacks & safe))
             attackers += piece_type != KING and attacks & kings_area != 0
-            file = _FILE_A << (square & 7)
+            file = FILE_A << (square & 7)
             if piece_type == ROOK and not file & our_pawns:
                 _add(row, us, at.HALF_OPEN_FILE if file & their_pawns else at.OPEN_FILE, 1)
     if attackers:
@@ -160,7 +160,7 @@ def _occupied(board: Board, viewer: int) -> int:
 
 @inlined
 def _beside(squares: int) -> int:
-    return int(shift_down(squares & ~_FILE_A, 1) | (squares & ~_FILE_H) << 1)
+    return int(shift_down(squares & ~FILE_A, 1) | (squares & ~FILE_H) << 1)
 
 
 @inlined

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from chesseval.companions.texel.layout import FEATURE_NAMES, FEATURES, PHASE
 from chesseval.errors import ChessevalError
+from chesseval.inference.evaluator import CENTIPAWNS_FOR_TENFOLD_ODDS
 
-# The classifiers' scale: odds of ten to one are 650 centipawns.
-CENTIPAWNS_PER_LOGIT = 650 / math.log(10)
+CENTIPAWNS_PER_LOGIT = CENTIPAWNS_FOR_TENFOLD_ODDS / math.log(10)
 
 
 @dataclass(frozen=True, eq=False)
