@@ -213,8 +213,8 @@ stages:
         - src/chesseval/engine
         - src/chesseval/arena
         - src/chesseval/stats
-        - src/chesseval/companions/fitting.py
-        - src/chesseval/companions/${item}
+        - src/chesseval/studies/fitting.py
+        - src/chesseval/studies/${item}
         - src/chesseval/study
         - src/chesseval/report
       outs:

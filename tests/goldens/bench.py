@@ -10,11 +10,11 @@ import numpy as np
 
 from chesseval.arena.openings import EMBEDDED_CORPUS
 from chesseval.arena.stockfish import StockfishNotFoundError, find_stockfish
-from chesseval.companions.triplets.sunfish import RELEASE, ready_sunfish
 from chesseval.data.ingest import ingest
 from chesseval.data.positions import Positions, Sample
 from chesseval.rules.board import BOARD
 from chesseval.runs.store import RunStore
+from chesseval.studies.triplets.sunfish import RELEASE, ready_sunfish
 from goldens import networks
 
 _STOCKFISH = "Stockfish 15.1"

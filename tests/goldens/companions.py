@@ -2,26 +2,26 @@
 
 import numpy as np
 
-from chesseval.companions.alphavile.examples import Examples as PolicyExamples
-from chesseval.companions.alphavile.settings import Schedule
-from chesseval.companions.alphavile.sizes import step_once
-from chesseval.companions.alphavile.training import NETWORK_FILE, train_policy_value
-from chesseval.companions.beyond.recipe import Recipe as BeyondRecipe
-from chesseval.companions.beyond.training import network_after, train_evaluator
-from chesseval.companions.regression.settings import Recipe as RegressionRecipe
-from chesseval.companions.regression.training import NETWORK, PREDICTIONS, Split, train_regressor
-from chesseval.companions.texel.examples import Examples as TexelExamples
-from chesseval.companions.texel.examples import texel_examples
-from chesseval.companions.texel.features import inputs_of
-from chesseval.companions.texel.training import WEIGHTS_FILE, texel_tuning
-from chesseval.companions.texel.weights import Weights
-from chesseval.companions.triplets.choices import draw_triplets
-from chesseval.companions.triplets.recipe import Recipe as TripletRecipe
-from chesseval.companions.triplets.training import NETWORK as TRIPLET_NETWORK
-from chesseval.companions.triplets.training import train_on_triplets
 from chesseval.data.positions import Sample
 from chesseval.data.relabel import some_games
 from chesseval.inference.network import Network
+from chesseval.studies.alphavile.examples import Examples as PolicyExamples
+from chesseval.studies.alphavile.settings import Schedule
+from chesseval.studies.alphavile.sizes import step_once
+from chesseval.studies.alphavile.training import NETWORK_FILE, train_policy_value
+from chesseval.studies.beyond.recipe import Recipe as BeyondRecipe
+from chesseval.studies.beyond.training import network_after, train_evaluator
+from chesseval.studies.regression.settings import Recipe as RegressionRecipe
+from chesseval.studies.regression.training import NETWORK, PREDICTIONS, Split, train_regressor
+from chesseval.studies.texel.examples import Examples as TexelExamples
+from chesseval.studies.texel.examples import texel_examples
+from chesseval.studies.texel.features import inputs_of
+from chesseval.studies.texel.training import WEIGHTS_FILE, texel_tuning
+from chesseval.studies.texel.weights import Weights
+from chesseval.studies.triplets.choices import draw_triplets
+from chesseval.studies.triplets.recipe import Recipe as TripletRecipe
+from chesseval.studies.triplets.training import NETWORK as TRIPLET_NETWORK
+from chesseval.studies.triplets.training import train_on_triplets
 from goldens import networks
 from goldens.recording import boards_digest, columns, digest, network_sketch, samples_drawn, sketch
 
@@ -98,8 +98,8 @@ def triplets(bench):
 
 
 def alphavile(bench):
-    from chesseval.companions.alphavile.losses import measure
-    from chesseval.companions.alphavile.optimizer import OneCycle
+    from chesseval.studies.alphavile.losses import measure
+    from chesseval.studies.alphavile.optimizer import OneCycle
 
     def schedule(optimizer, learning_rate, weight_decay):
         fitting = {"cycle": 0.6, "batch_size": 8, "epochs": 2, "checks": 3}
@@ -151,7 +151,7 @@ def alphavile(bench):
 
 
 def beyond(bench):
-    from chesseval.companions.beyond.model import mean_loss
+    from chesseval.studies.beyond.model import mean_loss
 
     def train(corpora, **keys):
         small = {"depth": 1, "width": 4, "head": (), "body_dropout": 0, "head_dropout": 0}

@@ -12,7 +12,7 @@ from chesseval.arena.referee import Adjudication
 from chesseval.arena.stockfish_player import StockfishPlayer
 from chesseval.arena.stored_pairs import play_and_store
 from chesseval.arena.weakening import Weakening
-from chesseval.companions.triplets.sunfish import SunfishPlayer
+from chesseval.studies.triplets.sunfish import SunfishPlayer
 from goldens.recording import digest
 
 _NODES = Limit(nodes=1)

@@ -6,15 +6,15 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 from chesseval.arena.contract import Opening, Reply, mate_score
-from chesseval.companions.alphavile.examination import attribute_value, score_policy_value
-from chesseval.companions.beyond.measures import measure_evaluator
-from chesseval.companions.comparison.puzzles import PuzzleFile, corpus_puzzles, lichess_puzzles
-from chesseval.companions.comparison.solving import solve_puzzles
-from chesseval.companions.comparison.timing import Unlimited, time_player, timing_positions
-from chesseval.companions.triplets.ranking import draw_examples, rank_played_moves
-from chesseval.companions.triplets.searching import count_nodes, count_sunfish_nodes, time_networks
 from chesseval.data.positions import Sample
 from chesseval.errors import ChessevalError
+from chesseval.studies.alphavile.examination import attribute_value, score_policy_value
+from chesseval.studies.beyond.measures import measure_evaluator
+from chesseval.studies.comparison.puzzles import PuzzleFile, corpus_puzzles, lichess_puzzles
+from chesseval.studies.comparison.solving import solve_puzzles
+from chesseval.studies.comparison.timing import Unlimited, time_player, timing_positions
+from chesseval.studies.triplets.ranking import draw_examples, rank_played_moves
+from chesseval.studies.triplets.searching import count_nodes, count_sunfish_nodes, time_networks
 from goldens import networks
 from goldens.recording import columns, digest, sketch
 
@@ -57,8 +57,8 @@ def triplet_measures(bench):
 
 
 def alphavile_measures(bench):
-    from chesseval.companions.alphavile.examples import Examples
-    from chesseval.companions.alphavile.network import Network
+    from chesseval.studies.alphavile.examples import Examples
+    from chesseval.studies.alphavile.network import Network
 
     def score(path):
         return score_policy_value(

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from chesseval.companions.alphavile.settings import Design, Tower
 from chesseval.data.encodings import ENCODINGS
 from chesseval.inference import layers as ours
 from chesseval.inference.loading import SlowNetworkWarning
 from chesseval.inference.network import Network
+from chesseval.studies.alphavile.settings import Design, Tower
 
 _PAWNS = np.repeat([1, 3, 3, 5, 9, 0, -1, -3, -3, -5, -9, 0], 64)
 
@@ -135,9 +135,9 @@ def needing_keras(network, folder):
 
 
 def policy_value(design):
-    from chesseval.companions.alphavile.models import build_model
-    from chesseval.companions.alphavile.network import Network
     from chesseval.networks.learner import compute_repeatably
+    from chesseval.studies.alphavile.models import build_model
+    from chesseval.studies.alphavile.network import Network
 
     compute_repeatably()
     model, random = build_model(design), np.random.RandomState(1)

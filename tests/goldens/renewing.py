@@ -5,10 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from goldens import GOLDENS, Bench, UnavailableError, as_text, differences
-
 from chesseval.runs.behaviours import FILE, declared_behaviours
 from chesseval.runs.fingerprint import code_fingerprint
+from goldens import GOLDENS, Bench, UnavailableError, as_text, differences
 
 RESULTS = Path(__file__).with_name("results")
 

@@ -10,17 +10,17 @@ import numpy as np
 
 from chesseval.arena.contract import Limit, Seat, Turn
 from chesseval.arena.network_player import NetworkPlayer
-from chesseval.companions.alphavile.examples import Examples
-from chesseval.companions.alphavile.player import GuidedPlayer
-from chesseval.companions.beyond.mcts_player import MctsPlayer
-from chesseval.companions.texel.evaluator import TexelEvaluator
-from chesseval.companions.texel.layout import FEATURES, PHASE
-from chesseval.companions.texel.player import TexelPlayer
-from chesseval.companions.texel.weights import Weights
-from chesseval.companions.triplets.mtdf_player import MtdfPlayer
 from chesseval.data.positions import Positions, Sample
 from chesseval.inference.loading import load_evaluator
 from chesseval.networks.fallback import keras_fallback
+from chesseval.studies.alphavile.examples import Examples
+from chesseval.studies.alphavile.player import GuidedPlayer
+from chesseval.studies.beyond.mcts_player import MctsPlayer
+from chesseval.studies.texel.evaluator import TexelEvaluator
+from chesseval.studies.texel.layout import FEATURES, PHASE
+from chesseval.studies.texel.player import TexelPlayer
+from chesseval.studies.texel.weights import Weights
+from chesseval.studies.triplets.mtdf_player import MtdfPlayer
 from goldens import networks
 from goldens.recording import digest, sketch
 
@@ -151,7 +151,7 @@ def texel_player(bench):
 
 def alphavile_player(bench):
     """No such network is exact, so its outputs are held apart from the search that they guide."""
-    from chesseval.companions.alphavile.network import Network, load_network
+    from chesseval.studies.alphavile.network import Network, load_network
 
     examples, found = Examples(bench.odd_games, Sample(part="training", held_out=0)), {}
     moves = np.tile(np.array([12 | 28 << 6, 62 | 45 << 6, 4 | 6 << 6, 0], np.uint16), (9, 1))

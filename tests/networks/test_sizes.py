@@ -3,11 +3,6 @@ from random import Random
 import numpy as np
 import pytest
 
-from chesseval.companions.beyond.model import build_model as build_evaluator
-from chesseval.companions.beyond.recipe import Recipe
-from chesseval.companions.regression.labels import SIGNED
-from chesseval.companions.regression.model import build_model as build_regressor
-from chesseval.companions.triplets.model import ENCODING, build_network
 from chesseval.data.encodings import ENCODINGS
 from chesseval.errors import ChessevalError
 from chesseval.inference import stages
@@ -16,6 +11,11 @@ from chesseval.networks.architecture import Architecture
 from chesseval.networks.backend import keras
 from chesseval.networks.export import export_network, require_playable
 from chesseval.networks.sizes import outline_of
+from chesseval.studies.beyond.model import build_model as build_evaluator
+from chesseval.studies.beyond.recipe import Recipe
+from chesseval.studies.regression.labels import SIGNED
+from chesseval.studies.regression.model import build_model as build_regressor
+from chesseval.studies.triplets.model import ENCODING, build_network
 from chesseval.study.companions.outlines import outlines_in
 from chesseval.study.params import load_params
 from chesseval.study.study import TEMPLATE

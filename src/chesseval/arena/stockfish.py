@@ -33,6 +33,10 @@ class Stockfish:
     levels: tuple[int, int]
 
     @property
+    def identity(self) -> str:
+        return self.version
+
+    @property
     def release(self) -> tuple[int, int]:
         """Major and minor number. A development build, named by its date, counts as newest."""
         numbered = re.match(r"Stockfish (\d\d?)(?:\.(\d+))?\b", self.version)

@@ -16,7 +16,7 @@ from chesseval.cli._output import emit, json_option
 @json_option
 def command(tools: Path, as_json: bool) -> None:
     """Install Sunfish, an opponent in the study of move triplets, unless it is there already."""
-    from chesseval.companions.triplets.sunfish import VERSION, ready_sunfish
+    from chesseval.studies.triplets.sunfish import VERSION, ready_sunfish
 
     folder = ready_sunfish(tools)
     emit({"path": str(folder), "version": VERSION}, f"{VERSION} is in {folder}", as_json=as_json)

@@ -83,6 +83,10 @@ class GameStore:
                 f"the game store {path} is damaged ({error}); run `chesseval ingest` again"
             ) from error
 
+    @property
+    def identity(self) -> str:
+        return self.digest
+
     def __len__(self) -> int:
         return len(self.games)
 

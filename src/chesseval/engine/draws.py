@@ -6,9 +6,8 @@ import numpy as np
 from numba import int64
 from numpy.typing import NDArray
 
-from chesseval.rules.bits import LIGHT_SQUARES
 from chesseval.rules.attacks import in_check
-from chesseval.rules.bits import count_squares
+from chesseval.rules.bits import LIGHT_SQUARES, count_squares
 from chesseval.rules.board import BISHOP, KNIGHT, PAWN, QUEEN, ROOK, Board
 from chesseval.rules.movegen import Moves, legal_moves
 from chesseval.runs.jit import inlined, kernel
@@ -18,7 +17,6 @@ FIFTY_MOVES = 100  # in plies
 # The keys of the game and then of the line being searched. Nothing older can be repeated.
 Keys: TypeAlias = NDArray[np.int64]
 ROOT = FIFTY_MOVES  # the index of the position where the search starts
-
 
 
 @inlined

@@ -7,14 +7,14 @@ by. This score, the same whoever evaluates, shrinks the king's room until the se
 import numpy as np
 
 from chesseval.engine.scores import DRAW, KNOWN_WIN
-from chesseval.rules.bits import FILE_A, FILE_H
 from chesseval.rules.attacks import KING_ATTACKS, PAWN_ATTACKS, piece_attacks
 from chesseval.rules.bits import (
+    FILE_A,
+    FILE_H,
     bit,
     count_squares,
     lowest_square,
     shift_down,
-    signed,
     without_lowest,
 )
 from chesseval.rules.board import (

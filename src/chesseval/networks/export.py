@@ -15,8 +15,7 @@ from chesseval.inference.network import Network, Output
 from chesseval.inference.outline import MAX_PARAMETERS, require_at_most
 from chesseval.inference.program import Program
 from chesseval.networks.architecture import Architecture
-from chesseval.networks.backend import keras, tf
-from chesseval.networks.backend import keras, standard_settings
+from chesseval.networks.backend import keras, standard_settings, tf
 from chesseval.networks.layers import CReLU, FlatConv3D, ThinConv2D
 from chesseval.networks.models import build_model
 from chesseval.networks.sizes import outline_of

@@ -9,9 +9,16 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from chesseval.rules.bits import FILE_A, FILE_H
 from chesseval.rules.attacks import PAWN_ATTACKS, in_check, is_attacked, piece_attacks
-from chesseval.rules.bits import bit, lowest_square, shift_down, signed, without_lowest
+from chesseval.rules.bits import (
+    FILE_A,
+    FILE_H,
+    bit,
+    lowest_square,
+    shift_down,
+    signed,
+    without_lowest,
+)
 from chesseval.rules.board import (
     BISHOP,
     KING,

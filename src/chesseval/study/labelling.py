@@ -6,9 +6,9 @@ from chesseval.arena.labelling import GAMES_TO_A_UNIT, LABELS, Labels, label_gam
 from chesseval.data.relabel import with_evals
 from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
+from chesseval.runs.tasks import Task, run_tasks
 from chesseval.runs.units import Unit
 from chesseval.study.study import Study
-from chesseval.study.tasks import Task, run_tasks
 
 
 def labelled(study: Study, games: GameStore, labels: Labels) -> GameStore:

@@ -7,13 +7,13 @@ from pathlib import Path
 import pandas as pd
 from IPython.display import HTML, display
 
-from chesseval.companions.alphavile.endgames import ENDGAMES
 from chesseval.report.companions import alphavile_figures as figures
 from chesseval.report.companions import alphavile_findings as findings
 from chesseval.report.companions.alphavile_findings import METRICS, PUBLISHED
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, counted, listed, say
 from chesseval.stats.variants import variant_means
+from chesseval.studies.alphavile.endgames import ENDGAMES
 from chesseval.study.companions.alphavile import NAME, Records, run
 
 _three = partial(number, digits=3)

@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
 
-from chesseval.companions.alphavile.endgames import ENDGAMES
-from chesseval.companions.alphavile.planes import NAMES, VERSIONS
 from chesseval.report.companions.alphavile_findings import METRICS
 from chesseval.report.figures import WIDTH
 from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
+from chesseval.studies.alphavile.endgames import ENDGAMES
+from chesseval.studies.alphavile.planes import NAMES, VERSIONS
 
 _BLUE, _ORANGE, _, _RED = sns.color_palette("colorblind", 4)
 _SEED: dict[str, Any] = {"marker": "o", "markersize": 4, "color": _BLUE, "alpha": 0.45}

@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 from IPython.display import HTML, display
 
-from chesseval.companions.beyond.settings import CHAMPION, START
 from chesseval.report.companions import beyond_figures as figures
 from chesseval.report.companions import beyond_findings as findings
 from chesseval.report.pages.page import Page, counted, say
 from chesseval.report.summary import RESULTS
 from chesseval.stats.bounds import open_ends
 from chesseval.stats.correlation import correlations
+from chesseval.studies.beyond.settings import CHAMPION, START
 from chesseval.study.companions import champion
 from chesseval.study.companions.beyond import NAME, run
 from chesseval.study.companions.recipes import ALPHA_BETA, MCTS, Records

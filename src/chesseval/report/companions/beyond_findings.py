@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from chesseval.companions.beyond.settings import CHAMPION
 from chesseval.report.companions.estimates import written
 from chesseval.report.pages.formats import number, with_interval
 from chesseval.report.pages.page import listed
@@ -13,6 +12,7 @@ from chesseval.report.sentences import left_out_of, read_untested
 from chesseval.stats.elo import Estimate
 from chesseval.stats.means import difference
 from chesseval.stats.variants import compare_variants
+from chesseval.studies.beyond.settings import CHAMPION
 from chesseval.study.companions.recipes import Records
 from chesseval.study.companions.standings import mean_ratings
 

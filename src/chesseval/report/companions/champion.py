@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 from IPython.display import HTML, display
 
-from chesseval.companions.beyond.settings import CHAMPION
 from chesseval.report import printed
 from chesseval.report.companions.beyond_figures import curves_of_elo
 from chesseval.report.companions.beyond_findings import experiment
@@ -16,6 +15,7 @@ from chesseval.report.pages.formats import percent, with_interval
 from chesseval.report.pages.page import Page, counted, say
 from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import expected_score
+from chesseval.studies.beyond.settings import CHAMPION
 from chesseval.study.companions.champion import FULL_STRENGTH, LADDER, PROTOCOL, Champion, run
 from chesseval.study.companions.recipes import settings_of
 

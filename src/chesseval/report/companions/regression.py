@@ -6,8 +6,6 @@ from pathlib import Path
 import pandas as pd
 from IPython.display import HTML, display
 
-from chesseval.companions.regression.labels import CHECKMATE, FORCED_MATE
-from chesseval.companions.regression.settings import CONTROLS, ORIGINAL
 from chesseval.report.companions import regression_figures as figures
 from chesseval.report.companions import regression_published as published
 from chesseval.report.companions import regression_sentences as sentences
@@ -15,6 +13,8 @@ from chesseval.report.companions.estimates import ENDS, as_columns, seed_ratings
 from chesseval.report.pages.formats import number
 from chesseval.report.pages.page import Page, counted, say
 from chesseval.stats.bounds import open_ends
+from chesseval.studies.regression.labels import CHECKMATE, FORCED_MATE
+from chesseval.studies.regression.settings import CONTROLS, ORIGINAL
 from chesseval.study.companions.regression import NAME, Records, run
 from chesseval.study.companions.standings import mean_ratings
 

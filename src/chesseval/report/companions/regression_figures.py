@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from chesseval.companions.regression.labels import CAP
-from chesseval.companions.regression.settings import ORIGINAL
 from chesseval.report.companions import regression_published as published
 from chesseval.report.companions.estimates import BLUE, ORANGE, PUBLISHED, draw_rows, with_key
 from chesseval.report.figures import WIDTH
+from chesseval.studies.regression.labels import CAP
+from chesseval.studies.regression.settings import ORIGINAL
 
 LABELS = {
     "mse": "Mean squared error (pawns²)",

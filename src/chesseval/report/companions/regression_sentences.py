@@ -5,14 +5,14 @@ from functools import partial
 
 import pandas as pd
 
-from chesseval.companions.regression.labels import CHECKMATE, FORCED_MATE
-from chesseval.companions.regression.settings import ORIGINAL
 from chesseval.report.companions import regression_published as published
 from chesseval.report.companions.estimates import ENDS, negated, written
 from chesseval.report.pages.formats import number, percent
 from chesseval.report.pages.page import counted, listed
 from chesseval.stats.elo import Estimate
 from chesseval.stats.means import difference
+from chesseval.studies.regression.labels import CHECKMATE, FORCED_MATE
+from chesseval.studies.regression.settings import ORIGINAL
 from chesseval.study.companions.regression import Records
 from chesseval.study.companions.standings import mean_ratings
 

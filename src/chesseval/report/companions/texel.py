@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 from IPython.display import HTML, display
 
-from chesseval.companions.texel.layout import FEATURES
-from chesseval.companions.texel.settings import TAPERED, crelu_name
 from chesseval.report.companions import texel_figures as figures
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, counted, listed, say
 from chesseval.stats.bounds import is_bound, open_ends
 from chesseval.stats.variants import compare_variants, variant_means
+from chesseval.studies.texel.layout import FEATURES
+from chesseval.studies.texel.settings import TAPERED, crelu_name
 from chesseval.study.companions.texel import Records, run
 
 PUBLISHED = pd.DataFrame(

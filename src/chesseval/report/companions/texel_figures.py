@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from chesseval.companions.texel.layout import PIECE_NAMES
-from chesseval.companions.texel.settings import TAPERED
 from chesseval.report.figures import WIDTH
 from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
+from chesseval.studies.texel.layout import PIECE_NAMES
+from chesseval.studies.texel.settings import TAPERED
 
 RESULTS = {1: "1–0", 0.5: "½–½", 0: "0–1"}
 

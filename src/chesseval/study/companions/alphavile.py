@@ -11,13 +11,14 @@ import pandas as pd
 from chesseval.arena.contract import Limit
 from chesseval.arena.pairs import Pair
 from chesseval.arena.stored_pairs import find_games, play_and_store
-from chesseval.companions.alphavile.examination import attribute_value, score_policy_value
-from chesseval.companions.alphavile.player import GuidedPlayer
-from chesseval.companions.alphavile.settings import AlphaVile
-from chesseval.companions.alphavile.sizes import step_once
-from chesseval.companions.alphavile.training import NETWORK_FILE, train_policy_value
 from chesseval.data.positions import Sample
 from chesseval.runs.executors import run_all
+from chesseval.runs.tasks import Task, run_tasks
+from chesseval.studies.alphavile.examination import attribute_value, score_policy_value
+from chesseval.studies.alphavile.player import GuidedPlayer
+from chesseval.studies.alphavile.settings import AlphaVile
+from chesseval.studies.alphavile.sizes import step_once
+from chesseval.studies.alphavile.training import NETWORK_FILE, train_policy_value
 from chesseval.study.arenas import open_arena
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.corpora import open_corpus
@@ -25,7 +26,6 @@ from chesseval.study.matches import link_ladder, play_entries
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.results import points_of, rate_games
 from chesseval.study.study import Study
-from chesseval.study.tasks import Task, run_tasks
 
 NAME = "alphavile"
 _Key = tuple[str, int]  # variant, seed

@@ -7,14 +7,14 @@ from functools import partial
 import pandas as pd
 
 from chesseval.arena.network_player import NetworkPlayer
-from chesseval.companions.beyond.settings import CHAMPION, MAIN
-from chesseval.companions.comparison.timing import Unlimited, time_player, timing_positions
+from chesseval.runs.tasks import Task, run_tasks
+from chesseval.studies.beyond.settings import CHAMPION, MAIN
+from chesseval.studies.comparison.timing import Unlimited, time_player, timing_positions
 from chesseval.study.companions import recipes
 from chesseval.study.companions.puzzles import draw_puzzles
 from chesseval.study.companions.recipes import ALPHA_BETA, MCTS, Seat, Trainings, settings_of
 from chesseval.study.corpora import open_corpus
 from chesseval.study.study import Study
-from chesseval.study.tasks import Task, run_tasks
 
 NAME = "beyond"
 _TIMED_POSITIONS = 12

@@ -14,8 +14,8 @@ import pandas as pd
 from chesseval.arena.contract import Player
 from chesseval.arena.ladder import link_rungs, play_ladder
 from chesseval.arena.rungs import ANCHOR, Rung
-from chesseval.companions.beyond.settings import CHAMPION
 from chesseval.stats.elo import elo_difference
+from chesseval.studies.beyond.settings import CHAMPION
 from chesseval.study.arenas import open_arena
 from chesseval.study.companions import recipes
 from chesseval.study.companions.puzzles import draw_puzzles

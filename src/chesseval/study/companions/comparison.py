@@ -11,9 +11,10 @@ import pandas as pd
 
 from chesseval.arena.contract import Limit, Player
 from chesseval.arena.network_player import NetworkPlayer
-from chesseval.companions.comparison.settings import Comparison
-from chesseval.companions.comparison.timing import Unlimited, time_player, timing_positions
 from chesseval.errors import ChessevalError
+from chesseval.runs.tasks import Task, run_tasks
+from chesseval.studies.comparison.settings import Comparison
+from chesseval.studies.comparison.timing import Unlimited, time_player, timing_positions
 from chesseval.study.companions import alphavile, regression, texel, triplets
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.companions.puzzles import draw_puzzles, solve
@@ -24,7 +25,6 @@ from chesseval.study.mistakes import require_one_of
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.scoring_job import KerasFallback
 from chesseval.study.study import Study
-from chesseval.study.tasks import Task, run_tasks
 from chesseval.study.training import run_trainings, training_jobs
 from chesseval.study.training_job import NETWORK
 

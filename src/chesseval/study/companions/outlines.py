@@ -3,14 +3,14 @@
 The Texel models and AlphaVile's have files and evaluators of their own, which set no limits.
 """
 
-from chesseval.companions.beyond.settings import CHAMPION, START, Beyond
-from chesseval.companions.regression.labels import SIGNED
-from chesseval.companions.regression.settings import Recipe, Regression
-from chesseval.companions.triplets.settings import Triplets
 from chesseval.data.encodings import ENCODINGS
 from chesseval.inference.outline import Outline
 from chesseval.networks.architecture import Settings
 from chesseval.networks.sizes import outline_of
+from chesseval.studies.beyond.settings import CHAMPION, START, Beyond
+from chesseval.studies.regression.labels import SIGNED
+from chesseval.studies.regression.settings import Recipe, Regression
+from chesseval.studies.triplets.settings import Triplets
 
 
 def outlines_in(settings: Settings) -> dict[str, Outline]:

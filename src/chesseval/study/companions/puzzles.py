@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from chesseval.arena.contract import Player
-from chesseval.companions.comparison.puzzles import (
+from chesseval.errors import ChessevalError
+from chesseval.runs.tasks import Task, run_tasks
+from chesseval.studies.comparison.puzzles import (
     Drawn,
     PuzzleFile,
     corpus_puzzles,
     lichess_puzzles,
 )
-from chesseval.companions.comparison.settings import Comparison
-from chesseval.companions.comparison.solving import solve_puzzles
-from chesseval.errors import ChessevalError
+from chesseval.studies.comparison.settings import Comparison
+from chesseval.studies.comparison.solving import solve_puzzles
 from chesseval.study.corpora import open_corpus
 from chesseval.study.corpus_sources import describe_source
 from chesseval.study.study import Study
-from chesseval.study.tasks import Task, run_tasks
 
 
 def draw_puzzles(study: Study, executor: Executor) -> list[Drawn]:

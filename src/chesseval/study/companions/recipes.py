@@ -11,19 +11,19 @@ import pandas as pd
 
 from chesseval.arena.contract import Limit, Player
 from chesseval.arena.network_player import NetworkPlayer
-from chesseval.companions.beyond.mcts_player import MctsPlayer
-from chesseval.companions.beyond.measures import measure_evaluator
-from chesseval.companions.beyond.settings import CHAMPION, MAIN, Beyond
-from chesseval.companions.beyond.training import network_after, train_evaluator
-from chesseval.companions.comparison.puzzles import Drawn
 from chesseval.data.positions import Sample
+from chesseval.runs.tasks import Task, run_tasks
+from chesseval.studies.beyond.mcts_player import MctsPlayer
+from chesseval.studies.beyond.measures import measure_evaluator
+from chesseval.studies.beyond.settings import CHAMPION, MAIN, Beyond
+from chesseval.studies.beyond.training import network_after, train_evaluator
+from chesseval.studies.comparison.puzzles import Drawn
 from chesseval.study.companions.puzzles import solve
 from chesseval.study.companions.standings import standings
 from chesseval.study.corpora import open_corpus
 from chesseval.study.matches import play_entries
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.study import Study
-from chesseval.study.tasks import Task, run_tasks
 from chesseval.study.variants import written
 
 ALPHA_BETA, MCTS = "alpha-beta", "MCTS"

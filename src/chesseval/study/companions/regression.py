@@ -12,22 +12,22 @@ import pandas as pd
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.network_player import NetworkPlayer
-from chesseval.companions.regression.errors import (
+from chesseval.runs.tasks import Task, run_tasks
+from chesseval.studies.regression.errors import (
     control_predictions,
     error_tables,
     kinds_of,
     measure,
 )
-from chesseval.companions.regression.examples import examples
-from chesseval.companions.regression.settings import ORIGINAL, Regression
-from chesseval.companions.regression.training import NETWORK, PREDICTIONS, Split, train_regressor
+from chesseval.studies.regression.examples import examples
+from chesseval.studies.regression.settings import ORIGINAL, Regression
+from chesseval.studies.regression.training import NETWORK, PREDICTIONS, Split, train_regressor
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.companions.standings import standings
 from chesseval.study.corpora import open_corpus
 from chesseval.study.matches import play_entries
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.study import Study
-from chesseval.study.tasks import Task, run_tasks
 
 NAME = "regression"
 _POINTS_KEPT = 3000

@@ -1,12 +1,12 @@
 """The section of params.yaml that each companion study has."""
 
-from chesseval.companions.alphavile.settings import AlphaVile
-from chesseval.companions.beyond.settings import Beyond
-from chesseval.companions.comparison.settings import Comparison
-from chesseval.companions.regression.settings import Regression
-from chesseval.companions.texel.settings import TexelSettings
-from chesseval.companions.triplets.settings import Triplets
 from chesseval.networks.architecture import Settings
+from chesseval.studies.alphavile.settings import AlphaVile
+from chesseval.studies.beyond.settings import Beyond
+from chesseval.studies.comparison.settings import Comparison
+from chesseval.studies.regression.settings import Regression
+from chesseval.studies.texel.settings import TexelSettings
+from chesseval.studies.triplets.settings import Triplets
 
 COMPANIONS: dict[str, type[Settings]] = {
     "regression": Regression,

@@ -13,16 +13,17 @@ from chesseval.arena.contract import Limit, Player
 from chesseval.arena.match import Tally
 from chesseval.arena.pairs import Pair
 from chesseval.arena.stored_pairs import find_games, play_and_store
-from chesseval.companions.texel import measures
-from chesseval.companions.texel.evaluator import TexelEvaluator
-from chesseval.companions.texel.examples import Examples, texel_examples
-from chesseval.companions.texel.layout import FEATURE_NAMES
-from chesseval.companions.texel.player import TexelPlayer
-from chesseval.companions.texel.settings import TAPERED, TexelSettings
-from chesseval.companions.texel.training import WEIGHTS_FILE, texel_tuning
-from chesseval.companions.texel.weights import CENTIPAWNS_PER_LOGIT, Weights
 from chesseval.runs.executors import run_all
+from chesseval.runs.tasks import Task, run_tasks
 from chesseval.stats.elo import Z_95, elo_difference
+from chesseval.studies.texel import measures
+from chesseval.studies.texel.evaluator import TexelEvaluator
+from chesseval.studies.texel.examples import Examples, texel_examples
+from chesseval.studies.texel.layout import FEATURE_NAMES
+from chesseval.studies.texel.player import TexelPlayer
+from chesseval.studies.texel.settings import TAPERED, TexelSettings
+from chesseval.studies.texel.training import WEIGHTS_FILE, texel_tuning
+from chesseval.studies.texel.weights import CENTIPAWNS_PER_LOGIT, Weights
 from chesseval.study.arenas import open_arena
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.corpora import open_corpus
@@ -30,7 +31,6 @@ from chesseval.study.matches import link_ladder, play_entries
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.results import count_results, rate_games
 from chesseval.study.study import Study
-from chesseval.study.tasks import Task, run_tasks
 
 _WORST_POSITIONS = 10
 _POSITIONS_FOR_PIECE_VALUES = 10_000

@@ -13,14 +13,15 @@ from chesseval.arena.contract import Limit, Player
 from chesseval.arena.network_player import NetworkPlayer
 from chesseval.arena.pairs import Pair
 from chesseval.arena.stored_pairs import play_and_store
-from chesseval.companions.triplets.mtdf_player import MtdfPlayer
-from chesseval.companions.triplets.ranking import draw_examples, rank_played_moves
-from chesseval.companions.triplets.searching import count_nodes, count_sunfish_nodes, time_networks
-from chesseval.companions.triplets.settings import Triplets
-from chesseval.companions.triplets.sunfish import VERSION, SunfishPlayer, ready_sunfish
-from chesseval.companions.triplets.training import NETWORK, train_on_triplets
 from chesseval.data.positions import Sample
 from chesseval.runs.executors import run_all
+from chesseval.runs.tasks import Task, run_tasks
+from chesseval.studies.triplets.mtdf_player import MtdfPlayer
+from chesseval.studies.triplets.ranking import draw_examples, rank_played_moves
+from chesseval.studies.triplets.searching import count_nodes, count_sunfish_nodes, time_networks
+from chesseval.studies.triplets.settings import Triplets
+from chesseval.studies.triplets.sunfish import VERSION, SunfishPlayer, ready_sunfish
+from chesseval.studies.triplets.training import NETWORK, train_on_triplets
 from chesseval.study.arenas import open_arena
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.corpora import open_corpus
@@ -28,7 +29,6 @@ from chesseval.study.matches import Entry, link_ladder, play_entries
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.results import rate_games
 from chesseval.study.study import Study
-from chesseval.study.tasks import Task, run_tasks
 
 MAIN, SMALL, STRONG, SUNFISH = "triplets", "triplets_small", "triplets_strong", "Sunfish"
 SMALL_IN_TIME, MTDF = f"{SMALL}, equal time", f"{MAIN}, MTD(f)"

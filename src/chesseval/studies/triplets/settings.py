@@ -1,0 +1,35 @@
+"""The section `triplets` of params.yaml."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from chesseval.studies.triplets.recipe import Count, Recipe
+
+_Width = Annotated[int, Field(ge=1, le=4096)]
+_Games = Annotated[Count, Field(multiple_of=2)]
+
+
+class Triplets(Recipe):
+    corpus: str
+    strong_corpus: str
+    width: _Width
+    small_width: _Width
+    ranked_positions: Annotated[int, Field(ge=100, le=10**7)]
+    searched_positions: Annotated[int, Field(ge=2, le=10_000)]
+    search_depth: Annotated[int, Field(ge=1, le=20)]
+    ladder_games: _Games
+    match_games: _Games
+    sunfish_games: _Games
+    sunfish_nodes: Count
+    node_factors: Annotated[tuple[Count, ...], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _has_a_smaller_network(self) -> Self:
+        if self.small_width >= self.width:
+            raise ValueError(f"small_width must be less than width, which is {self.width}")
+        return self
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(**self.model_dump(include=set(Recipe.model_fields)))

@@ -1,0 +1,203 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import chess
+import numpy as np
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+from scipy import stats
+
+from chesseval.arena.contract import Limit, Opening, Reply, mate_score
+from chesseval.arena.openings import final_position
+from chesseval.errors import ChessevalError
+from chesseval.report.companions.comparison_tables import speed
+from chesseval.stats.elo import Estimate
+from chesseval.stats.means import difference, share_over_seeds
+from chesseval.studies.comparison import timing
+from chesseval.studies.comparison.puzzles import corpus_puzzles
+from chesseval.studies.comparison.solving import solves
+from chesseval.study.companions import comparison
+from chesseval.study.companions.entrant import Entrant
+from chesseval.study.companions.puzzles import identity_of_puzzles
+from chesseval.study.companions.schemas import COMPANIONS
+from chesseval.study.study import TEMPLATE, Study
+
+TWO_MATES = "6k1/5ppp/8/8/8/8/8/RR4K1 w - - 0 1"
+LADDER = "7k/8/8/8/8/8/R7/1R4K1 w - - 0 1"
+ROW = "id,6k1/1p3ppp/8/8/8/8/8/RR4K1 b - - 0 1,b7b6 a1a8,{}\n"
+CSV = "PuzzleId,FEN,Moves,Rating\n" + "".join(map(ROW.format, (1500, 999, 1000, 700, 1499)))
+
+
+@dataclass(frozen=True)
+class Scripted:
+    answer: object
+    limit: Limit
+
+    def new_game(self, seat, random):
+        return partial(self.answer, self.limit)
+
+
+def study_in(folder, **changes):
+    yaml = YAML(typ="safe")
+    params = yaml.load(TEMPLATE / "params.yaml") | {"machine": {}, "profile": "quick"}
+    params["comparison"]["quick"] |= {"puzzle_url": None} | changes
+    yaml.dump(params, folder / "params.yaml")
+    return Study(root=folder)
+
+
+def drawn_in(folder, **changes):
+    settings = {"puzzles": "lichess", "puzzle_bands": [1000, 1500], "puzzles_to_a_band": 1}
+    with ThreadPoolExecutor(1) as executor:
+        drawn = comparison.draw_puzzles(study_in(folder, **settings | changes), executor)
+    return [(puzzle["band"], puzzle["rating"]) for puzzle in drawn]
+
+
+@pytest.mark.parametrize(
+    ("fen", "solution", "moves", "solved"),
+    [
+        (TWO_MATES, "a1a8", "a1a8", True),
+        (TWO_MATES, "a1a8", "b1b8", True),  # another mate
+        (TWO_MATES, "a1a8", "a1a7", False),
+        (TWO_MATES, "a1a8", "a1h8", False),  # illegal
+        (LADDER, "a2a7 h8g8 b1b8", "a2a7 b1b8", True),
+        (LADDER, "a2a7 h8g8 b1b8", "a2a7 a7a8", False),  # only a check
+    ],
+)
+def test_a_puzzle_needs_every_move_or_a_mate(fen, solution, moves, solved):
+    def answer(_limit, turn):
+        assert final_position(Opening(turn.fen, tuple(turn.moves))) == turn.board
+        return Reply(moves.split()[len(turn.moves) // 2])
+
+    assert solves(Scripted(answer, Limit(nodes=1)), fen, solution.split()) is solved
+
+
+@pytest.mark.parametrize(
+    ("fixed", "each", "nodes"), [(0, 1e-6, 100_000), (0.04, 1e-3, 60), (0.3, 0.01, 1)]
+)
+def test_timing_finds_the_nodes_that_fit_whatever_a_move_costs(monkeypatch, fixed, each, nodes):
+    clock = [0.0]
+    monkeypatch.setattr(timing, "time", SimpleNamespace(process_time=lambda: clock[0]))
+
+    def answer(limit, turn):
+        if turn.moves:  # It sees a mate and stops at once, which must not pass for speed.
+            return Reply("", mate_score(2))
+        clock[0] += fixed + each * limit.nodes
+        return Reply("", 0)
+
+    player = timing.Unlimited(partial(Scripted, answer))
+    positions = [Opening(), Opening(moves=("e2e4",))]
+    found = timing.time_player(None, player=player, positions=positions, seconds=0.1)
+    assert found["nodes"] == pytest.approx(nodes, rel=0.07)
+
+
+def test_speed_is_nodes_over_the_mean_time_of_a_move():
+    rows = [("a", 4000, "0.1 0.3"), ("b", 10, "2 2"), ("a", 1000, "0.2 0.2 0.2")]
+    players = pd.DataFrame(rows, columns=["variant", "timed_nodes", "times"])
+    found = speed(SimpleNamespace(players=players))
+    assert found.seeds["a"].tolist() == pytest.approx([20, 5])
+    assert found.means.loc["a", "low"] < found.means.loc["a", "value"] == pytest.approx(10)
+    assert found.means.loc["b"].tolist() == pytest.approx([0.005] * 3)
+
+
+def test_timing_needs_enough_long_games(synthetic_games):
+    boards = [final_position(each) for each in timing.timing_positions(synthetic_games, 4)]
+    assert [board.ply() for board in boards] == [20, 31, 40, 51]
+    assert {len(board.move_stack) for board in boards} == {2}
+    with pytest.raises(ChessevalError, match="of the 1000 timed_positions"):
+        timing.timing_positions(synthetic_games, 1000)
+
+
+def test_puzzles_from_games_are_mates_that_only_their_solution_forces(synthetic_games):
+    def forces_mate(board, move, moves):
+        board = board.copy()
+        board.push(move)
+        if moves == 1 or board.is_game_over():
+            return board.is_checkmate()
+        for reply in list(board.legal_moves):
+            board.push(reply)
+            if not any(forces_mate(board, last, 1) for last in board.legal_moves):
+                return False
+            board.pop()
+        return True
+
+    puzzles = corpus_puzzles(None, games=synthetic_games, count=3)
+    assert [puzzle["band"] for puzzle in puzzles] == ["mate in 1"] * 3 + ["mate in 2"] * 3
+    for puzzle in puzzles:
+        board, moves = chess.Board(puzzle["fen"]), int(puzzle["band"][-1])
+        keys = [move.uci() for move in board.legal_moves if forces_mate(board, move, moves)]
+        assert puzzle["solution"][0] in keys
+        assert moves == 1 or len(keys) == 1
+
+
+FIRST_OF_EACH = [("under 1000", 999), ("1000–1499", 1000), ("1500 up", 1500)]
+
+
+def test_a_local_file_is_read_only_until_every_band_is_full(tmp_path):
+    (tmp_path / "corpora").mkdir()
+    (tmp_path / "corpora" / "puzzles.csv").write_text(CSV + "not,a,puzzle,row\n")
+    assert drawn_in(tmp_path) == FIRST_OF_EACH
+    with pytest.raises(ChessevalError, match="line 7"):
+        drawn_in(tmp_path, puzzles_to_a_band=2)
+
+
+def test_a_file_of_puzzles_is_known_by_its_checksum(tmp_path):
+    (tmp_path / "corpora").mkdir()
+    (tmp_path / "corpora" / "puzzles.csv").write_text("abc")
+    known = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"  # FIPS 180-2
+    identity = identity_of_puzzles(study_in(tmp_path, puzzles="lichess"))
+    assert identity == {"name": "puzzles.csv", "sha256": known}
+    assert identity_of_puzzles(study_in(tmp_path, puzzles="corpus")) is None
+
+
+def test_puzzles_are_streamed_or_else_the_error_says_how_to_get_them(tmp_path, monkeypatch):
+    advice = r"put it in corpora/ under a name that matches puzzles\.csv"
+    with pytest.raises(ChessevalError, match=advice):
+        drawn_in(tmp_path)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    (tmp_path / "served.csv").write_text(CSV)
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        try:
+            assert drawn_in(tmp_path, puzzle_url=f"{address}/served.csv") == FIRST_OF_EACH
+            with pytest.raises(ChessevalError, match=f"(?s)404.*{advice}"):
+                drawn_in(tmp_path, puzzle_url=f"{address}/absent.csv")
+        finally:
+            server.shutdown()
+
+
+def test_every_companion_study_can_enter():
+    assert set(comparison.ENTRANTS) == set(COMPANIONS) - {"comparison", "beyond"}
+
+
+def test_the_field_has_so_many_seeds_and_no_name_twice(tmp_path, monkeypatch):
+    def enter(name):
+        entrants = [Entrant(name=name, seed=seed, search="", player=None) for seed in (1, 2)]
+        monkeypatch.setattr(comparison, "ENTRANTS", {"regression": lambda *_: entrants})
+        field = comparison.gather(study_in(tmp_path, variants=[], seeds=1), None)
+        return [(origin, entrant.name, entrant.seed) for origin, entrant in field]
+
+    assert enter("mine") == [("dissertation", "material", 1), ("regression", "mine", 1)]
+    with pytest.raises(ChessevalError, match="both enter material"):
+        enter("material")
+    with pytest.raises(ChessevalError, match="Did you mean dense_64"):
+        comparison.gather(study_in(tmp_path, variants=["dense64"]), None)
+
+
+@pytest.mark.parametrize("solved", [0, 7, 20])
+def test_one_seeds_share_has_wilsons_interval_and_seeds_that_differ_widen_it(solved):
+    expected = stats.binomtest(solved, 20).proportion_ci(method="wilson")
+    assert share_over_seeds(np.array([solved / 20]), 20)[1:] == pytest.approx(tuple(expected))
+    if 0 < solved < 20:
+        spread = share_over_seeds(np.array([solved - 1, solved, solved + 1]) / 20, 20)
+        assert spread.low < expected.low and spread.high > expected.high
+
+
+def test_a_difference_joins_the_margins_that_face_each_other():
+    assert difference(Estimate(100, 97, 105), Estimate(50, 38, 54)) == (50, 45, 63)
