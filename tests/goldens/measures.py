@@ -105,7 +105,7 @@ def puzzles(bench):
     def from_lichess(*lines):
         path = bench.scratch() / "puzzles.csv"
         path.write_text("\n".join(lines))
-        return lichess_puzzles(path.parent, file=PuzzleFile(path), edges=(1000, 1500), count=2)
+        return lichess_puzzles(path.parent, file=PuzzleFile(path, ""), edges=(1000, 1500), count=2)
 
     def solve(*moves):
         asked = []

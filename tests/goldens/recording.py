@@ -107,11 +107,11 @@ def samples_drawn():
     """Yields a list that fills with the samples asked for, whose caps a few games never reach."""
     asked, draw = [], Positions.__init__
 
-    def noting(self, store, sample):
+    def noting(self, store, sample, **options):
         line = " ".join(f"{key}={getattr(sample, key)}" for key in _SAMPLE_KEYS)
         if line not in asked:
             asked.append(line)
-        draw(self, store, sample)
+        draw(self, store, sample, **options)
 
     with patch.object(Positions, "__init__", noting):
         yield asked

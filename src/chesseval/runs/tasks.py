@@ -25,9 +25,9 @@ _RESULT, _NEEDS = "result.json", "needs.json"
 class Task:
     """Runs `function(folder, **arguments)`, which may fill the folder and returns JSON.
 
-    Among the arguments, another task stands for its folder, and a player, a store
-    of games or a Stockfish for its `identity`. A
-    function that takes `checkpoint` gets a path that outlives a killed run.
+    Among the arguments, another task stands for its folder, and a player, a store of games or a
+    Stockfish for its `identity`. A function that takes `checkpoint` gets a path that outlives a
+    killed run.
     """
 
     store: RunStore
