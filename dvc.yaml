@@ -213,7 +213,6 @@ stages:
         - src/chesseval/engine
         - src/chesseval/arena
         - src/chesseval/stats
-        - src/chesseval/studies/fitting.py
         - src/chesseval/studies/${item}
         - src/chesseval/study
         - src/chesseval/report
@@ -256,6 +255,7 @@ stages:
       - reports/${profile}/inputs/companions.json
       - reports/${profile}/inputs/book.json
       - reports/${profile}/inputs/stockfish.json
+      - reports/${profile}/inputs/plugins.json
       - reports/${profile}/labels.json
       - reports/${profile}/ladder/games.csv
       - src/chesseval
@@ -274,6 +274,7 @@ stages:
       - reports/${profile}/inputs/companions.json
       - reports/${profile}/inputs/book.json
       - reports/${profile}/inputs/stockfish.json
+      - reports/${profile}/inputs/plugins.json
       - reports/${profile}/champion
       - reports/${profile}/ladder/games.csv
       - src/chesseval

@@ -7,11 +7,12 @@ import chess.pgn
 import numpy as np
 import pytest
 
-from chesseval.data.batches import PackedPositions
 from chesseval.data.encodings import ENCODINGS, encode_boards
 from chesseval.data.ingest import ingest
 from chesseval.data.positions import DRAW, LOSS, WIN, Positions, Sample
 from chesseval.errors import ChessevalError
+from chesseval.networks.examples import Examples
+from chesseval.networks.recipe import Recipe
 from chesseval.rules.notation import move_to_uci, to_fen
 
 TRAINING, VALIDATION = Sample(part="training"), Sample(part="validation")
@@ -100,10 +101,12 @@ def test_a_labelled_position_is_its_own_example(tmp_path):
 def test_shuffled_blocks_hold_each_encoded_position_once(store, name):
     positions = Positions(store, replace(TRAINING, positions=500))
     boards, outcomes = positions.load()
-    blocks = PackedPositions(positions).blocks(ENCODINGS[name], 64, np.random.default_rng(0))
+    blocks = Examples.of(positions).blocks(
+        Recipe(encoding=name, pooling=False), np.random.default_rng(0)
+    )
     encoded = encode_boards(boards, ENCODINGS[name])
     fed = [
-        (np.bincount(cells, marks, encoded[0].size).astype(np.float32).tobytes(), label)
+        (np.bincount(cells, marks, encoded[0].size).astype(np.float32).tobytes(), label.argmax())
         for block in blocks
         for cells, marks, label in zip(*block, strict=True)
     ]

@@ -7,10 +7,10 @@ import numpy as np
 from chesseval.data.encodings import ENCODINGS, encode_boards
 from chesseval.data.positions import Positions, Sample
 from chesseval.inference.network import Network
-from chesseval.networks.architecture import Architecture, Fitting
-from chesseval.study.controls import ControlJob
-from chesseval.study.scoring_job import Examination, KerasFallback, ScoringJob
-from chesseval.study.training_job import KERAS_OUTPUTS, NETWORK, TrainingJob
+from chesseval.networks.recipe import Recipe
+from chesseval.study.controls import control_task
+from chesseval.study.scoring import Examination, KerasFallback, scoring_task
+from chesseval.study.training_task import KERAS_OUTPUTS, NETWORK, training_task
 from goldens.networks import quietly_slow
 from goldens.recording import boards_digest, columns, digest, network_sketch, samples_drawn, sketch
 
@@ -49,33 +49,37 @@ _RECIPES = {
         {"optimizer": "sgd", "learning_rate": 0.05},
     ),
 }
-_OWN = Architecture(encoding="goldens.plugins:lead_by_file", model="goldens.plugins:decided")
-_OWN_FITTING = Fitting(
-    loss="goldens.plugins:smoothed", optimizer="sgd", learning_rate=5e-5, batch_size=3000, epochs=1
+_OWN = Recipe(
+    encoding="goldens.plugins:lead_by_file",
+    model="goldens.plugins:decided",
+    loss="goldens.plugins:smoothed",
+    optimizer="sgd",
+    learning_rate=5e-5,
+    batch_size=3000,
+    epochs=1,
 )
 
 
 def training(bench):
     from chesseval.networks.export import export_network
+    from chesseval.networks.fitting import seeded_model
     from chesseval.networks.models import build_model
-    from chesseval.networks.training import seeded_model
 
     store = bench.run_store()
 
-    def train(architecture, fitting, *, positions, parent=None):
-        job = TrainingJob(
+    def train(recipe, *, positions, parent=None):
+        task = training_task(
+            store,
+            recipe,
             label="Golden",
-            architecture=architecture,
-            fitting=fitting,
             seed=2 if parent else 1,
             training=(bench.games, Sample(part="training", positions=positions)),
             validation=(bench.games, Sample(part="validation", held_out=0.6, positions=positions)),
             parent=parent,
-            store=store,
             root=_ROOT,
         )
-        job.run()
-        return job
+        task.run()
+        return task
 
     found = {
         "samples": {name: _drawn(Positions(bench.games, each)) for name, each in _SAMPLES.items()},
@@ -85,19 +89,15 @@ def training(bench):
         },
     }
     for name, (shape, fitting) in _RECIPES.items():
-        job = train(
-            Architecture(**_SMALL | shape),
-            Fitting(**fitting, batch_size=24, epochs=2),
-            positions=60,
-        )
+        task = train(Recipe(**_SMALL | shape, **fitting, batch_size=24, epochs=2), positions=60)
         # Near ties between classes, rounding may move an accuracy. `_OWN` holds those.
-        found[name] = _trained(job, without=("training_accuracy", "validation_accuracy"))
+        found[name] = _trained(task, without=("training_accuracy", "validation_accuracy"))
     # At a tie, MaxPool3D's gradient depends on whether oneDNN is on, so this one is not trained.
-    pooled = Architecture(**_SMALL, body="conv3d")
+    pooled = Recipe(**_SMALL, body="conv3d")
     untrained = seeded_model(lambda: build_model(pooled), 1)
     found["conv3d, pooled"] = network_sketch(export_network(untrained, pooled.load_encoding(), {}))
-    parent = train(_OWN, _OWN_FITTING, positions=None)
-    child = train(_OWN, _OWN_FITTING, positions=60, parent=parent)
+    parent = train(_OWN, positions=None)
+    child = train(_OWN, positions=60, parent=parent)
     return found | {"own model": _trained(parent), "started from it": _trained(child)}
 
 
@@ -106,16 +106,12 @@ def scoring(bench):
     np.savez(outputs, rows=[0, 7, 99], probabilities=np.full((3, 3), 0.25, np.float32))
 
     def score(network, examination, keras_outputs=None):
-        job = ScoringJob(
-            network=network,
-            keras_outputs=keras_outputs,
-            fallback=KerasFallback(_ROOT, None),
-            examination=examination,
-            store=bench.run_store(),
+        task = scoring_task(
+            bench.run_store(), network, examination, KerasFallback(_ROOT, None), keras_outputs
         )
         with quietly_slow():
-            job.run()
-        return job.metrics()
+            task.run()
+        return task.result()
 
     own = {"chance_given": "goldens.plugins:chance_given"}
     return {
@@ -128,15 +124,10 @@ def scoring(bench):
 
 def controls(bench):
     def control(name, stockfish=None, **sample):
-        job = ControlJob(
-            name=name,
-            training=Sample(part="training", **sample),
-            stockfish=stockfish,
-            examination=_examination(bench),
-            store=bench.run_store(),
-        )
-        job.run()
-        return job.metrics()
+        training = Sample(part="training", **sample)
+        task = control_task(bench.run_store(), name, training, _examination(bench), stockfish)
+        task.run()
+        return task.result()
 
     with samples_drawn() as samples:
         return {
@@ -164,9 +155,9 @@ def _drawn(positions):
     return f"{len(positions)} positions of {positions.games} games, {content}"
 
 
-def _trained(job, without=()):
-    record, network = job.record(), Network.load(job.folder / NETWORK)
-    with np.load(job.folder / KERAS_OUTPUTS) as outputs:
+def _trained(task, without=()):
+    record, network = task.result(), Network.load(task.folder / NETWORK)
+    with np.load(task.folder / KERAS_OUTPUTS) as outputs:
         rows, probabilities = outputs["rows"], outputs["probabilities"]
     return {
         "counts": [record[key] for key in ("parameters", "train_games", "train_positions")],

@@ -9,8 +9,7 @@ from chesseval.studies.alphavile.examples import Examples as PolicyExamples
 from chesseval.studies.alphavile.settings import Schedule
 from chesseval.studies.alphavile.sizes import step_once
 from chesseval.studies.alphavile.training import NETWORK_FILE, train_policy_value
-from chesseval.studies.beyond.recipe import Recipe as BeyondRecipe
-from chesseval.studies.beyond.training import network_after, train_evaluator
+from chesseval.studies.beyond.training import DENSE_64, network_after, train_evaluator
 from chesseval.studies.regression.settings import Recipe as RegressionRecipe
 from chesseval.studies.regression.training import NETWORK, PREDICTIONS, Split, train_regressor
 from chesseval.studies.texel.examples import Examples as TexelExamples
@@ -150,19 +149,23 @@ def alphavile(bench):
     }
 
 
+def _beyond_recipe(**keys):
+    return DENSE_64.model_validate(dict(DENSE_64) | keys)
+
+
 def beyond(bench):
-    from chesseval.studies.beyond.model import mean_loss
+    from chesseval.networks.losses import mean_loss
 
     def train(corpora, **keys):
         small = {"depth": 1, "width": 4, "head": (), "body_dropout": 0, "head_dropout": 0}
-        folder, recipe = bench.scratch(), BeyondRecipe(**small | {"epochs": 1} | keys)
+        folder, recipe = bench.scratch(), _beyond_recipe(**small | {"epochs": 1} | keys)
         shared = {"held_out": 0.05, "seed": 1, "checkpoint": bench.checkpoint()}
         with samples_drawn() as samples:
             record = train_evaluator(folder, corpora=corpora, recipe=recipe, **shared)
         return {
             "samples": samples,
             "counts": [record["parameters"], record["train_positions"]],
-            "history": columns(record["history"]),
+            "history": columns(record["history"], without=["training_accuracy"]),
             "networks": [
                 network_sketch(Network.load(network_after(folder, epoch)))
                 for epoch in range(1, recipe.epochs + 1)
@@ -186,5 +189,5 @@ def beyond(bench):
         ),
     }
     targets = np.array([[0.5, 0.25, 0.25], [0, 0, 1]], np.float32)
-    squared = BeyondRecipe(outputs=1, loss="squared_error")
+    squared = _beyond_recipe(outputs=1, loss="squared_error")
     return found | {"squared error": float(mean_loss(squared, targets[:, :1] - 2, targets))}

@@ -135,7 +135,7 @@ def needing_keras(network, folder):
 
 
 def policy_value(design):
-    from chesseval.networks.learner import compute_repeatably
+    from chesseval.networks.fitting import compute_repeatably
     from chesseval.studies.alphavile.models import build_model
     from chesseval.studies.alphavile.network import Network
 

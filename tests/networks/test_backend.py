@@ -7,11 +7,11 @@ import pytest
 from chesseval.data.positions import Positions, Sample
 from chesseval.errors import ChessevalError
 from chesseval.networks import backend
-from chesseval.networks.architecture import Architecture, Fitting
 from chesseval.networks.backend import keras, standard_settings
-from chesseval.networks.export import export_network
+from chesseval.networks.examples import Examples
 from chesseval.networks.keras_evaluator import keras_model
-from chesseval.networks.training import train_model
+from chesseval.networks.learner import Learner
+from chesseval.networks.recipe import Recipe
 
 UNUSUAL = {"floatx": "float64", "epsilon": 0.25, "image_data_format": "channels_first"}
 
@@ -38,13 +38,18 @@ def test_a_notebook_has_its_settings_back_even_after_an_error(unusual_notebook):
 
 
 def test_a_users_settings_change_no_training(synthetic_games, request):
-    small = Architecture(depth=1, width=4, head=(8,))
-    positions = Positions(synthetic_games, Sample(part="training", positions=100))
-    usual = train_model(small, Fitting(epochs=1), positions, positions, seed=1)
+    examples = Examples.of(Positions(synthetic_games, Sample(part="training", positions=100)))
+
+    def train():
+        learner = Learner(Recipe(depth=1, width=4, head=(8,), epochs=1), seed=1)
+        learner.train(examples, lambda _: {})
+        return learner
+
+    usual = train()
     theirs = request.getfixturevalue("unusual_notebook")
-    trained = train_model(small, Fitting(epochs=1), positions, positions, seed=1)
-    np.testing.assert_array_equal(trained.probabilities, usual.probabilities)
-    restored = keras_model(export_network(trained.model, small.load_encoding(), {}))
+    trained = train()
+    np.testing.assert_array_equal(trained.predict(examples), usual.predict(examples))
+    restored = keras_model(trained.export({}))
     assert restored.count_params() == usual.model.count_params()
     assert settings() == theirs
 

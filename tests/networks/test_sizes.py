@@ -10,9 +10,8 @@ from chesseval.inference.program import Program
 from chesseval.networks.architecture import Architecture
 from chesseval.networks.backend import keras
 from chesseval.networks.export import export_network, require_playable
+from chesseval.networks.models import build_model
 from chesseval.networks.sizes import outline_of
-from chesseval.studies.beyond.model import build_model as build_evaluator
-from chesseval.studies.beyond.recipe import Recipe
 from chesseval.studies.regression.labels import SIGNED
 from chesseval.studies.regression.model import build_model as build_regressor
 from chesseval.studies.triplets.model import ENCODING, build_network
@@ -37,11 +36,11 @@ def assert_describes(outline, model, encoding):
             Program(network)
 
 
-def random_recipe(seed):
+def random_architecture(seed):
     pick = Random(seed).choice
     encoding = pick(list(ENCODINGS))
     embedding = pick([None, None, None, (1, 1, 40), (1, 9, 3), (5, 4, 17), (2, 2, 8)])
-    return Recipe(
+    return Architecture(
         encoding=encoding,
         embedding=embedding,
         body=("conv2d", "conv3d", "dense")[seed % 3],
@@ -57,9 +56,9 @@ def random_recipe(seed):
 
 @pytest.mark.parametrize("seed", range(18))
 def test_an_outline_agrees_with_keras_and_the_compiler(seed):
-    recipe = random_recipe(seed)
-    outline = outline_of(recipe, outputs=recipe.outputs)
-    assert_describes(outline, build_evaluator(recipe), recipe.load_encoding())
+    architecture = random_architecture(seed)
+    model = build_model(architecture)
+    assert_describes(outline_of(architecture), model, architecture.load_encoding())
 
 
 def test_so_do_the_companions_outlines():

@@ -1,50 +1,50 @@
 import random
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from chesseval.data.batches import Block
+from chesseval.data.encodings import encode_boards
 from chesseval.data.positions import Positions, Sample
 from chesseval.errors import ChessevalError
-from chesseval.networks.architecture import Architecture, Fitting
 from chesseval.networks.backend import keras
+from chesseval.networks.examples import Examples
+from chesseval.networks.fitting import seeded_model
 from chesseval.networks.learner import Learner
 from chesseval.networks.models import build_model
-from chesseval.networks.training import seeded_model, train_model
+from chesseval.networks.recipe import Recipe
 
-SMALL = Architecture(depth=1, width=4, head=(8,), batch_norm=True)
+SMALL = Recipe(depth=1, width=4, head=(8,), batch_norm=True, epochs=3)
 
 
-def test_the_learner_takes_the_steps_of_keras_fit_with_its_own_adadelta():
-    rng = np.random.default_rng(0)
-    cells, marks = rng.integers(768, size=(100, 32), dtype=np.int32), rng.random((100, 32), "f4")
-    inputs = np.zeros((100, 12, 8, 8), np.float32)
-    np.add.at(inputs.reshape(100, -1), (np.arange(100)[:, None], cells), marks)
-    outcomes = rng.integers(3, size=100).astype(np.int8)
-    steady = SMALL.model_copy(update={"body_dropout": 0, "head_dropout": 0})
-    keras.utils.set_random_seed(0)
-    ours, theirs = build_model(steady), build_model(steady)
-    theirs.set_weights(ours.get_weights())
+def test_the_learner_takes_the_steps_of_keras_fit_with_its_own_adadelta(synthetic_games):
+    steady = {"body_dropout": 0, "head_dropout": 0, "shuffle": False, "batch_size": 32, "epochs": 1}
+    recipe = SMALL.model_copy(update=steady)
+    positions = Positions(synthetic_games, Sample(part="training", positions=100))
+    learner, theirs = Learner(recipe, seed=0), build_model(recipe)
+    theirs.set_weights(learner.model.get_weights())
 
-    loss, accuracy = Learner(ours, Fitting(batch_size=32)).learn([Block(cells, marks, outcomes)])
+    (epoch,) = learner.train(Examples.of(positions), lambda _: {})["history"]
+    boards, outcomes = positions.load()
+    inputs = encode_boards(boards, recipe.load_encoding())
     theirs.compile(keras.optimizers.Adadelta(1.0), "categorical_crossentropy", metrics=["accuracy"])
     history = theirs.fit(inputs, np.eye(3)[outcomes], 32, shuffle=False, verbose=0).history
 
-    assert [loss, accuracy] == pytest.approx(history["loss"] + history["accuracy"], abs=1e-5)
-    for mine, reference in zip(ours.get_weights(), theirs.get_weights(), strict=True):
+    ours = [epoch["training_loss"], epoch["training_accuracy"]]
+    assert ours == pytest.approx(history["loss"] + history["accuracy"], abs=1e-5)
+    for mine, reference in zip(learner.model.get_weights(), theirs.get_weights(), strict=True):
         np.testing.assert_allclose(mine, reference, atol=1e-4)
 
 
 @pytest.fixture(scope="module")
 def train(synthetic_games):
-    parts = [
-        Positions(synthetic_games, Sample(part=part, positions=600))
-        for part in ("training", "validation")
-    ]
+    examples = Examples.of(Positions(synthetic_games, Sample(part="training", positions=600)))
 
-    def train(fitting=Fitting(epochs=3), seed=1, **options):  # noqa: B008
-        return train_model(SMALL, fitting, *parts, seed=seed, **options)
+    def train(seed=1, checkpoint=None, **changes):
+        learner = Learner(SMALL.model_copy(update=changes), seed)
+        history = learner.train(examples, lambda _: {}, checkpoint)["history"]
+        return SimpleNamespace(history=history, probabilities=learner.predict(examples))
 
     return train
 
@@ -66,14 +66,14 @@ def test_a_training_resumes_bit_for_bit_and_a_damaged_checkpoint_is_redone(train
 
 
 def test_a_network_too_large_is_refused_before_it_is_built_or_fed():
-    huge = Architecture(body="dense", width=16_384, depth=100)
+    huge = Recipe(body="dense", width=16_384, depth=100)
     with pytest.raises(ChessevalError, match="huge: the network is too large"):
-        train_model(huge, Fitting(), None, None, seed=1, label="huge")
+        Learner(huge, seed=1, label="huge")
 
 
 def test_a_training_that_diverges_says_so(train):
     with pytest.raises(ChessevalError, match=r"diverged.*learning_rate"):
-        train(Fitting(optimizer="sgd", learning_rate=1e30))
+        train(optimizer="sgd", learning_rate=1e30)
 
 
 def test_seeded_weights_are_those_of_keras_own_seeding():

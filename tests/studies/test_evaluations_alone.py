@@ -8,15 +8,23 @@ from chesseval import load_games
 from chesseval.data.positions import LOSS, Sample
 from chesseval.errors import ChessevalError
 from chesseval.inference.loading import load_evaluator
+from chesseval.networks.examples import gather
+from chesseval.networks.recipe import Recipe
 from chesseval.rules.notation import board_from_fen
-from chesseval.studies.beyond.examples import gather
 from chesseval.studies.beyond.measures import measure_evaluator
-from chesseval.studies.beyond.recipe import Recipe
 from chesseval.studies.beyond.training import network_after, train_evaluator
 from chesseval.studies.regression.labels import labelled
 
 EVERYTHING = Sample(part="training", held_out=0)
-SMALL = {"depth": 1, "width": 8, "head": [], "body_dropout": 0, "head_dropout": 0, "outputs": 1}
+SMALL = {
+    "body": "dense",
+    "depth": 1,
+    "width": 8,
+    "head": [],
+    "body_dropout": 0,
+    "head_dropout": 0,
+    "outputs": 1,
+}
 
 
 def store_of(folder, *texts):
@@ -63,7 +71,7 @@ def test_an_evaluator_learns_from_evaluations_alone(tmp_path, table):
 
 def test_results_are_learnt_only_where_there_are_some(tmp_path, table):
     alone, mixed = store_of(tmp_path / "a", table), store_of(tmp_path / "b", table, "1. e4 1-0")
-    assert gather([alone, mixed], EVERYTHING, quiet=False).outcomes.tolist() == [LOSS]
+    assert gather([alone, mixed], EVERYTHING, Recipe()).outcomes.tolist() == [LOSS]
     for share in (0, 0.5):
         with pytest.raises(ChessevalError, match="have evaluations and no results"):
             train(tmp_path, [alone], evaluation_share=share)

@@ -8,7 +8,7 @@ from chesseval.data.positions import Sample
 from chesseval.errors import ChessevalError
 from chesseval.inference.interpreter import CompiledEvaluator
 from chesseval.networks.backend import keras, tf
-from chesseval.networks.training import seeded_model
+from chesseval.networks.fitting import seeded_model
 from chesseval.studies.triplets import model as f
 from chesseval.studies.triplets.choices import find_choices
 from chesseval.studies.triplets.ranking import move_values, rank_played_moves

@@ -47,7 +47,7 @@ from chesseval.study.variants import Variant
         ("beyond.quick.variants.quiet.outputs", 2, "variants.quiet.outputs: should be 1 or 3"),
         ("beyond.quick.champion.games", "best", "champion learns from best, which is not a key"),
         ("beyond.quick.games.weak", ["lichess_week"], "Did you mean lichess_weak?"),
-        ("beyond.quick.start.model", "own:tower", "start: a model or encoding of your own belongs"),
+        ("beyond.quick.start.loss", "hinge", "start.loss: should be one of"),
         ("beyond.quick.cheap", "tiny", "cheap: tiny is not among the variants"),
         ("profiles.quick.sedes", 3, "profiles.quick.sedes: no such key. Did you mean seeds?"),
         ("profiles.quick.games", 7, "profiles.quick.games: games are played in pairs"),

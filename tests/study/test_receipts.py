@@ -9,7 +9,7 @@ import pytest
 
 from chesseval.arena.ladder import pgn_text
 from chesseval.errors import ChessevalError
-from chesseval.networks import training
+from chesseval.networks import learner
 from chesseval.study.estimate import estimate
 from chesseval.study.matches import link_ladder, play_chapter, read_games, write_games
 from chesseval.study.receipts import restore_receipts
@@ -78,8 +78,8 @@ def test_a_row_describes_one_network_though_a_later_stage_had_to_train(
         write_games(tmp_path / "ladder", link_ladder(study))
         return study
 
-    seeded = training.seeded_model  # Other weights stand for another CPU's rounding.
-    monkeypatch.setattr(training, "seeded_model", lambda build, seed: seeded(build, seed + 9))
+    seeded = learner.seeded_model  # Other weights stand for another CPU's rounding.
+    monkeypatch.setattr(learner, "seeded_model", lambda build, seed: seeded(build, seed + 9))
     change(tmp_path, {"matches.seed": 2})
     study = run_play_stage()
     with pytest.raises(ChessevalError, match="logistic, seed 1, were played by another network"):

@@ -10,10 +10,14 @@ import pytest
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.network_player import NetworkPlayer
+from chesseval.errors import ChessevalError
+from chesseval.inference.loading import load_evaluator
 from chesseval.inference.network import Network
 from chesseval.report.summary import summarise
+from chesseval.rules.notation import board_from_fen
 from chesseval.runs.fingerprint import imported_modules
 from chesseval.study import training
+from chesseval.study.companions import recipes
 from chesseval.study.controls import draw_window_of
 from chesseval.study.matches import play_entries
 from chesseval.study.opponents import opponents_at_share
@@ -88,6 +92,34 @@ def test_ones_own_model_encoding_loss_and_metric(folder, change):
     assert stored(folder, "training") == trainings
 
 
+def test_a_chapters_variant_learns_one_number_from_evaluations(folder, change):
+    keys = {"body": "dense", "depth": 0, "head": [], "head_dropout": 0, "body_dropout": 0}
+    keys |= {"outputs": 1, "evaluation_share": 1, "quiet": True, "positions": 800}
+    keys |= {"optimizer": "adam", "learning_rate": 0.02, "batch_size": 32}
+    change(folder, {"chapter2.taught": keys, "profiles.tiny.only": ["taught"]})
+    (row,) = results(folder).itertuples()
+    assert (row.parameters, row.train_positions) == (769, 800)
+    (network,) = (path / "network.npz" for path in stored(folder, "training"))
+    fen = "r3k3/pppp4/8/8/8/8/PPPP4/R2QK2R {} - - 0 1"
+    ahead, behind = (load_evaluator(network).score(board_from_fen(fen.format(s))) for s in "wb")
+    assert ahead > 0 > behind
+
+
+def test_beyond_trains_ones_own_model(folder, change):
+    shutil.copytree(TEMPLATE / "custom", folder / "custom")
+    own = {"model": "custom.examples:funnel", "encoding": "custom.examples:signed_planes"}
+    scale = {"profiles.tiny.companions": "quick", "profiles.tiny.only": ["logistic", "beyond"]}
+    change(folder, scale | {"beyond.quick.variants.own": own, "beyond.quick.games.main": ["few"]})
+    study = Study(root=folder)
+    with study.executor() as executor:
+        trainings = recipes.train(study, executor, ["own"])
+    assert trainings["own", 1].result()["parameters"] == 385 * 128 + 129 * 32 + 33 * 3
+    assert ("beyond.quick.variants.own.model", own["model"]) in study.params.plugins("tiny")
+    change(folder, {"beyond.quick.variants.own.model": "custom.missing:funnel"})
+    with pytest.raises(ChessevalError, match=r"beyond\.quick\.variants\.own\.model"):
+        Study(root=folder)
+
+
 def test_a_constant_from_another_file_is_part_of_a_model(folder, change):
     (folder / "mine").mkdir()
     (folder / "mine/sizes.py").write_text("UNITS = 4\n")
@@ -129,7 +161,7 @@ def test_a_transfer_starts_from_its_parents_weights(folder, change):
     change(folder, {"profiles.tiny.only": ["frozen", "logistic"]})
     study = Study(root=folder)
     with study.executor() as executor:
-        parent, child = training.ready_networks(study, 2, executor)
+        parent, child = training.ready_networks(study, study.variants(2), executor)
     assert parent.path != child.path
     kernels = (Network.load(each.path).layers[-2].kernel for each in (parent, child))
     np.testing.assert_allclose(*kernels, atol=1e-9)
@@ -146,7 +178,7 @@ def test_the_controls_order_as_they_must(folder, change):
 
 
 def test_trainings_depend_on_no_code_that_searches_plays_or_reports():
-    modules = imported_modules("chesseval.study.training_job")
+    modules = imported_modules("chesseval.study.training_task")
     assert "chesseval.networks.learner" in modules
     assert not {name.split(".")[1] for name in modules} & {"engine", "arena", "stats", "report"}
     assert not modules & {"chesseval.inference.interpreter", "chesseval.networks.metrics"}

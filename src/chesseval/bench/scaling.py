@@ -4,7 +4,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from chesseval.arena.contract import Limit
@@ -17,12 +17,12 @@ from chesseval.bench.comparison import Comparison
 from chesseval.data.ingest import ingest
 from chesseval.data.positions import Sample
 from chesseval.errors import ChessevalError
-from chesseval.networks.architecture import Architecture, Fitting
-from chesseval.runs.executors import open_executor, run_all
+from chesseval.networks.recipe import Recipe
+from chesseval.runs.executors import open_executor
 from chesseval.runs.pool import available_cores
 from chesseval.runs.store import RunStore
-from chesseval.study.training import run_job
-from chesseval.study.training_job import TrainingJob
+from chesseval.runs.tasks import run_tasks
+from chesseval.study.training_task import training_task
 
 _Work = Callable[[Executor, RunStore, int], object]
 
@@ -42,21 +42,17 @@ def measure(*, trainings: int = 10, games: int = 80, nodes: int = 5000) -> list[
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         corpus = ingest([EMBEDDED_CORPUS], folder / "games")
-        job = TrainingJob(
-            label="baseline",
-            architecture=Architecture(),
-            fitting=Fitting(epochs=1),
-            seed=0,
+        task = partial(
+            training_task,
+            recipe=Recipe(epochs=1),
             training=(corpus, Sample(part="training", positions=30_000)),
             validation=(corpus, Sample(part="validation", positions=2000)),
-            parent=None,
-            store=RunStore(folder),
             root=folder,
+            label="baseline",
         )
 
         def train(executor: Executor, store: RunStore, count: int) -> None:
-            jobs = [replace(job, seed=seed, store=store) for seed in range(count)]
-            run_all(executor, run_job, jobs, label="Training")
+            run_tasks(executor, [task(store, seed=seed) for seed in range(count)], label="Training")
 
         return [_compare("trainings", train, trainings, 2), _compare("games", play, games, 8)]
 

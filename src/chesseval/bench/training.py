@@ -19,11 +19,13 @@ import numpy as np
 
 from chesseval.arena.openings import EMBEDDED_CORPUS
 from chesseval.bench.comparison import Comparison
-from chesseval.data.batches import Block, PackedPositions
 from chesseval.data.encodings import encode_boards
 from chesseval.data.ingest import ingest
 from chesseval.data.positions import Positions, Sample
 from chesseval.data.store import GameStore
+from chesseval.networks.blocks import Block, block_size
+from chesseval.networks.examples import Examples
+from chesseval.networks.recipe import LOSSES
 from chesseval.runs.pool import ONE_THREAD
 from chesseval.study.api import study_params
 from chesseval.study.variants import Variant
@@ -75,21 +77,15 @@ def _keep_to_one_core() -> None:
 def _ours(variant: Variant, games: GameStore, folder: Path) -> tuple[float, float, float]:
     os.environ.update(ONE_THREAD)  # As in the study's workers.
     from chesseval.networks.backend import tf
-    from chesseval.networks.learner import Learner, compute_repeatably
-    from chesseval.networks.models import build_model
-    from chesseval.networks.training import block_size
+    from chesseval.networks.fitting import Steps
+    from chesseval.networks.learner import Learner
 
-    class FedFromMemory(Learner):
-        def _inputs(self, cells: Any, marks: Any) -> Any:
-            return tf.reshape(marks, (-1, *encoding.shape))
-
-    compute_repeatably()
-    ours, peer = (kind(build_model(variant), variant) for kind in (Learner, FedFromMemory))
-    ours.model.save(folder / _MODEL)
-    encoding, size = variant.load_encoding(), block_size(variant)
-    packed = PackedPositions(Positions(games, Sample(part="training")))
+    examples = Examples.of(Positions(games, Sample(part="training")))
+    learner, encoding = Learner(variant, seed=0), variant.load_encoding()
+    learner.model.save(folder / _MODEL)
+    ours, size = Steps(learner.problem(examples)), block_size(variant.batch_size)
     shuffle = np.random.default_rng(0)
-    shuffled = (block for _ in repeat(None) for block in packed.blocks(encoding, size, shuffle))
+    shuffled = (block for _ in repeat(None) for block in examples.blocks(variant, shuffle))
     ours.learn([next(shuffled)])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / 1e6 * (1 if sys.platform == "darwin" else 1024)
@@ -97,8 +93,11 @@ def _ours(variant: Variant, games: GameStore, folder: Path) -> tuple[float, floa
     boards, outcomes = Positions(games, Sample(part="training", positions=size)).load()
     inputs = encode_boards(boards, encoding)
     np.savez(folder / _EXAMPLES, inputs=inputs, outcomes=outcomes)
-    arrays = np.zeros((len(inputs), 0), np.int32), inputs.reshape(len(inputs), -1), outcomes
-    held = repeat(Block(*map(tf.constant, arrays)))
+    fed = Learner(variant, seed=0)
+    fed.run = lambda _cells, inputs, training: fed.model(inputs, training=training)
+    peer = Steps(fed.problem(examples))
+    arrays = np.zeros((len(inputs), 0), np.int32), inputs, np.eye(3, dtype=np.float32)[outcomes]
+    held = repeat(tuple(map(tf.constant, arrays)))
     peer.learn([next(held)])
 
     # Taking turns block by block, both meet the same noise from the machine.
@@ -110,10 +109,10 @@ def _ours(variant: Variant, games: GameStore, folder: Path) -> tuple[float, floa
     return float(ours_rate), float(from_memory), megabytes
 
 
-def _rate(learner: Any, blocks: Iterator[Block]) -> float:
+def _rate(steps: Any, blocks: Iterator[Block]) -> float:
     began = time.perf_counter()
-    learner.learn([block := next(blocks)])
-    return len(block.outcomes) / (time.perf_counter() - began)
+    steps.learn([block := next(blocks)])
+    return len(block[0]) / (time.perf_counter() - began)
 
 
 def _keras_fit(variant: Variant, folder: Path) -> float:
@@ -122,7 +121,7 @@ def _keras_fit(variant: Variant, folder: Path) -> float:
     model = keras.saving.load_model(folder / _MODEL)
     optimizer = keras.optimizers.get(variant.optimizer)
     optimizer.learning_rate = variant.learning_rate
-    model.compile(optimizer, variant.loss, metrics=["accuracy"])
+    model.compile(optimizer, LOSSES.get(variant.loss, variant.loss), metrics=["accuracy"])
     with np.load(folder / _EXAMPLES) as examples:
         inputs, targets = examples["inputs"], np.eye(3, dtype=np.float32)[examples["outcomes"]]
 

@@ -1,17 +1,15 @@
-"""What a network is and how it is fitted, as data. The defaults are the dissertation's baseline."""
+"""What a network is, as data. The defaults are the dissertation's baseline."""
 
-from collections.abc import Collection
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from chesseval.data.encodings import ENCODINGS, Encoding
 from chesseval.errors import ChessevalError
-from chesseval.networks.plugins import is_import_path, load_plugin
+from chesseval.networks.plugins import is_import_path, known_or_import_path, load_plugin
 
 _Units = Annotated[int, Field(ge=1, le=16_384)]
 _Rate = Annotated[float, Field(ge=0, lt=1)]
-_LOSSES = ("categorical_crossentropy", "categorical_focal_crossentropy", "mean_squared_error")
 
 
 class Settings(BaseModel):
@@ -21,7 +19,7 @@ class Settings(BaseModel):
 
 
 class Architecture(Settings):
-    """Input, optional embedding, a body of like layers, a dense head, and three outputs."""
+    """Input, optional embedding, a body of like layers, a dense head, and the outputs."""
 
     encoding: str = "one_hot"
     embedding: tuple[_Units, _Units, _Units] | None = None
@@ -35,11 +33,12 @@ class Architecture(Settings):
     head_dropout: _Rate = 0.5
     batch_norm: bool = False
     model: str | None = None
+    outputs: Literal[1, 3] = 3  # a win, a draw and a loss, or the logit of the expected result
 
     @field_validator("encoding")
     @classmethod
     def _is_an_encoding(cls, encoding: str) -> str:
-        return _known_or_import_path(encoding, ENCODINGS)
+        return known_or_import_path(encoding, ENCODINGS)
 
     @field_validator("model")
     @classmethod
@@ -64,22 +63,3 @@ class Architecture(Settings):
         if not isinstance(encoding, Encoding):
             raise ChessevalError(f"{self.encoding} is not a chesseval.Encoding")
         return encoding
-
-
-class Fitting(Settings):
-    loss: str = "categorical_crossentropy"
-    optimizer: Literal["adadelta", "adam", "adamw", "rmsprop", "sgd"] = "adadelta"
-    learning_rate: Annotated[float, Field(gt=0)] = 1.0  # Keras's default for Adadelta in 2020
-    batch_size: Annotated[int, Field(ge=1, le=65_536)] = 256
-    epochs: Annotated[int, Field(ge=1)] = 5
-
-    @field_validator("loss")
-    @classmethod
-    def _is_a_loss(cls, loss: str) -> str:
-        return _known_or_import_path(loss, _LOSSES)
-
-
-def _known_or_import_path(name: str, known: Collection[str]) -> str:
-    if name not in known and not is_import_path(name):
-        raise ValueError(f"should be one of {', '.join(known)}, or your own as module:name")
-    return name

@@ -44,6 +44,9 @@ with _without_greetings():
 
     DEVICE = "GPU" if tf.config.list_physical_devices("GPU") else "CPU"
 
+# TensorFlow suspects a fault when a process traces often, but each network is a new graph.
+tf.get_logger().addFilter(lambda line: "triggered tf.function retracing" not in line.getMessage())
+
 
 def use_standard_settings() -> None:
     """Keras's own defaults, from now on."""

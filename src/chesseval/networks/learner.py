@@ -1,126 +1,99 @@
-"""A Keras model with its optimiser, stepped through many batches in one TensorFlow call."""
+"""Training a recipe's network, for the dissertation's chapters and beyond them."""
 
 import math
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chesseval.data.batches import Block
-from chesseval.networks.architecture import Fitting
-from chesseval.networks.backend import keras, tf
-from chesseval.networks.plugins import is_import_path, load_plugin
+from chesseval.data.batches import marks_of
+from chesseval.errors import ChessevalError
+from chesseval.inference.network import Network
+from chesseval.networks.backend import DEVICE, standard_settings, tf
+from chesseval.networks.examples import Examples
+from chesseval.networks.export import export_network, require_playable
+from chesseval.networks.feeding import run_expanded, run_sparse
+from chesseval.networks.fitting import Problem, fit, seeded_model
+from chesseval.networks.losses import mean_loss, predicted_outcomes
+from chesseval.networks.models import build_model, describe_layers
+from chesseval.networks.optimizers import build_optimizer
+from chesseval.networks.recipe import Recipe
+
+_PREDICTED_AT_ONCE = 1024
+
+_Measure = Callable[[int], dict[str, float]]
 
 
-class FusedAdadelta(keras.optimizers.Adadelta):  # type: ignore[misc]
-    """Keras's Adadelta as one operation a variable, where Keras spends a dozen."""
-
-    def update_step(self, grad: Any, variable: Any, learning_rate: Any) -> None:
-        index = self._get_variable_index(variable)
-        tf.raw_ops.ResourceApplyAdadelta(
-            var=variable.handle,
-            accum=self._accumulated_grads[index].handle,
-            accum_update=self._accumulated_delta_vars[index].handle,
-            lr=learning_rate,
-            rho=self.rho,
-            epsilon=self.epsilon,
-            grad=tf.convert_to_tensor(grad),
-        )
-
-
-_OPTIMIZERS = {
-    "adadelta": FusedAdadelta,
-    "adam": keras.optimizers.Adam,
-    "adamw": keras.optimizers.AdamW,
-    "rmsprop": keras.optimizers.RMSprop,
-    "sgd": keras.optimizers.SGD,
-}
-
-
-def compute_repeatably() -> None:
-    """One thread, so that sums are added in one order whatever the number of cores."""
-    # A GPU would otherwise multiply with 10 bits, and disagree with the compiled evaluator.
-    tf.config.experimental.enable_tensor_float_32_execution(False)
-    with suppress(RuntimeError):  # The caller's own code has started TensorFlow already.
-        tf.config.threading.set_intra_op_parallelism_threads(1)
-        tf.config.threading.set_inter_op_parallelism_threads(1)
-
-
-def expand(cells: Any, marks: Any, shape: tuple[int, ...]) -> Any:
-    """Made a batch at a time, inputs stay in the processor's cache, or never leave a GPU."""
-    count = tf.shape(cells)[0]
-    places = cells + math.prod(shape) * tf.range(count)[:, None]
-    flat = tf.math.unsorted_segment_sum(marks, places, count * math.prod(shape))
-    return tf.reshape(flat, (-1, *shape))
+def _nothing(_epoch: int) -> dict[str, float]:
+    return {}
 
 
 class Learner:
-    """Takes the same steps as `model.fit(shuffle=False)`, without its cost for each batch."""
+    """A recipe's Keras model, untrained at first. One that could not play is refused at once."""
 
-    def __init__(self, model: Any, fitting: Fitting) -> None:
-        self.model = model
-        self._batch_size = fitting.batch_size
-        find_loss = load_plugin if is_import_path(fitting.loss) else keras.losses.get
-        self._loss = find_loss(fitting.loss)
-        self._optimizer = _OPTIMIZERS[fitting.optimizer](fitting.learning_rate)
-        self._optimizer.build(model.trainable_variables)
+    @standard_settings()
+    def __init__(self, recipe: Recipe, seed: int, label: str = "Training") -> None:
+        try:
+            require_playable(recipe)
+        except ChessevalError as error:
+            raise ChessevalError(f"{label}: {error}") from error
+        self.model = seeded_model(lambda: build_model(recipe), seed)
+        self._recipe, self._seed, self._label = recipe, seed, label
+        self._encoding = recipe.load_encoding()
+        run = run_sparse if recipe.sparse and not recipe.model else run_expanded
+        self.run: Callable[..., Any] = partial(run, self.model)
         marked = [tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None, None])]
-        outcomes = tf.TensorSpec([None], tf.int8)
-        self._learn = tf.function(self._learn_block, [*marked, outcomes], autograph=False)
-        self._predict = tf.function(self._predict_block, marked, autograph=False)
+        self._predict = tf.function(
+            lambda cells, marks: self.run(cells, marks, training=False), marked, autograph=False
+        )
 
-    def learn(self, blocks: Iterable[Block]) -> tuple[float, float]:
-        """Gives the mean loss and accuracy, taken as it learns and so with dropout on."""
-        totals, seen = np.zeros(2), 0
-        for block in blocks:
-            totals += self._learn(*block).numpy()
-            seen += len(block.outcomes)
-        return float(totals[0] / seen), float(totals[1] / seen)
+    @standard_settings()
+    def train(
+        self, examples: Examples, measure: _Measure = _nothing, checkpoint: Path | None = None
+    ) -> dict[str, Any]:
+        """Gives the record of the training. What `measure` finds steers nothing."""
+        history = fit(self.problem(examples, measure), checkpoint)
+        return {
+            "parameters": self.model.count_params(),
+            "train_games": examples.games,
+            "train_positions": len(examples),
+            "layers": describe_layers(self.model),
+            "history": history,
+            "device": DEVICE,
+            "versions": {name: version(name) for name in ("chesseval", "keras", "tensorflow")},
+        }
 
-    def predict(self, blocks: Iterable[Block]) -> NDArray[np.float32]:
-        return np.concatenate([self._predict(cells, marks).numpy() for cells, marks, _ in blocks])
+    def problem(self, examples: Examples, measure: _Measure = _nothing) -> Problem:
+        recipe = self._recipe
+        steps = recipe.epochs * math.ceil(len(examples) / recipe.batch_size)
+        return Problem(
+            label=self._label,
+            model=self.model,
+            optimizer=build_optimizer(recipe, steps),
+            blocks=partial(examples.blocks, recipe),
+            batch_size=recipe.batch_size,
+            loss=self._loss_and_hits,
+            shares=("training_accuracy",),
+            measure=measure,
+            epochs=recipe.epochs,
+            seed=self._seed,
+        )
 
-    @property
-    def state(self) -> list[NDArray[Any]]:
-        """All that the next step depends on. Keras's own checkpoints leave out dropout's seeds."""
-        return [variable.numpy() for variable in self._variables]
+    def predict(self, examples: Examples) -> NDArray[np.float32]:
+        """The model's outputs, without dropout."""
+        starts = range(0, len(examples), _PREDICTED_AT_ONCE)
+        parts = (examples.squares[start : start + _PREDICTED_AT_ONCE] for start in starts)
+        return np.concatenate([self._predict(*marks_of(each, self._encoding)) for each in parts])
 
-    @state.setter
-    def state(self, values: list[NDArray[Any]]) -> None:
-        for variable, value in zip(self._variables, values, strict=True):
-            variable.assign(value)
+    def export(self, record: dict[str, Any]) -> Network:
+        return export_network(self.model, self._encoding, record, scale=self._recipe.scale)
 
-    @property
-    def _variables(self) -> list[Any]:
-        return [*self.model.variables, *self._optimizer.variables]
-
-    def _inputs(self, cells: Any, marks: Any) -> Any:
-        return expand(cells, marks, self.model.input_shape[1:])
-
-    def _predict_block(self, cells: Any, marks: Any) -> Any:
-        return self.model(self._inputs(cells, marks), training=False)
-
-    def _learn_block(self, cells: Any, marks: Any, outcomes: Any) -> Any:
-        targets = tf.one_hot(tf.cast(outcomes, tf.int32), 3)
-
-        def step(start: Any, totals: Any) -> tuple[Any, Any]:
-            end = start + self._batch_size
-            inputs = self._inputs(cells[start:end], marks[start:end])
-            return end, totals + self._learn_batch(inputs, targets[start:end])
-
-        def has_more(start: Any, _totals: Any) -> Any:
-            return start < tf.size(outcomes)
-
-        return tf.while_loop(has_more, step, (0, tf.zeros(2)), parallel_iterations=1)[1]
-
-    def _learn_batch(self, inputs: Any, targets: Any) -> Any:
-        with tf.GradientTape() as tape:
-            predicted = self.model(inputs, training=True)
-            loss = tf.reduce_mean(self._loss(targets, predicted))
-            objective = sum(self.model.losses, loss)
-        weights = self.model.trainable_variables
-        self._optimizer.apply(tape.gradient(objective, weights), weights)
-        is_right = tf.cast(tf.argmax(predicted, 1) == tf.argmax(targets, 1), tf.float32)
-        return tf.stack([loss * tf.cast(tf.size(is_right), tf.float32), tf.reduce_sum(is_right)])
+    def _loss_and_hits(self, cells: Any, marks: Any, targets: Any) -> tuple[Any, Any]:
+        outputs = self.run(cells, marks, training=True)
+        is_right = predicted_outcomes(self._recipe, outputs) == tf.argmax(targets, 1, tf.int32)
+        hits = tf.reduce_sum(tf.cast(is_right, tf.float32))
+        return mean_loss(self._recipe, outputs, targets), hits

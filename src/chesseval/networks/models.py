@@ -19,19 +19,21 @@ _ACTIVATIONS = {
     "crelu": CReLU,
     "sigmoid": lambda: layers.Activation("sigmoid"),
 }
+_OUTPUTS = {3: "three outputs: win, draw, loss", 1: "one output, as it has `outputs: 1`"}
 _STANDS_FOR = {FlatConv3D: layers.Conv3D, ThinConv2D: layers.Conv2D}
 
 
 @standard_settings()
 def build_model(architecture: Architecture) -> Any:
-    """An untrained model that gives the probabilities of a win, a draw and a loss."""
+    """An untrained model that gives the probabilities of a win, a draw and a loss, or a logit."""
     shape = architecture.load_encoding().shape
     if architecture.model is None:
         return keras.Sequential([keras.Input(shape), *_layers(architecture, shape)])
     model = load_plugin(architecture.model)(shape)
-    if not isinstance(model, keras.Model) or getattr(model, "output_shape", None) != (None, 3):
+    wanted = (None, architecture.outputs)
+    if not isinstance(model, keras.Model) or getattr(model, "output_shape", None) != wanted:
         raise ChessevalError(
-            f"{architecture.model} must return a Keras model with three outputs: win, draw, loss"
+            f"{architecture.model} must return a Keras model with {_OUTPUTS[architecture.outputs]}"
         )
     return model
 
@@ -76,7 +78,9 @@ def _layers(architecture: Architecture, shape: tuple[int, ...]) -> Iterator[Any]
     for units in architecture.head:
         yield from activated(layers.Dense(units))
     yield from dropout(architecture.head_dropout)
-    yield layers.Dense(3, activation="softmax")
+    # Made in either case, since a layer draws its seed as it is made and trainings must repeat.
+    classes = layers.Dense(3, activation="softmax")
+    yield classes if architecture.outputs == 3 else layers.Dense(1)
 
 
 def _body_layer(architecture: Architecture, shape: tuple[int, ...]) -> Any:

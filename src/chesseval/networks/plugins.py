@@ -3,6 +3,7 @@
 import importlib
 import re
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,12 @@ _loaded: dict[str, str] = {}  # each module's key, when this process last import
 
 def is_import_path(text: object) -> bool:
     return isinstance(text, str) and re.fullmatch(r"\w+(\.\w+)*:\w+", text) is not None
+
+
+def known_or_import_path(name: str, known: Collection[str]) -> str:
+    if name not in known and not is_import_path(name):
+        raise ValueError(f"should be one of {', '.join(known)}, or your own as module:name")
+    return name
 
 
 def find_plugins_in(folder: Path) -> None:

@@ -7,7 +7,7 @@ from chesseval.inference.outline import Outline
 from chesseval.networks.architecture import Architecture
 
 
-def outline_of(architecture: Architecture, shape: Shape | None = None, outputs: int = 3) -> Outline:
+def outline_of(architecture: Architecture, shape: Shape | None = None) -> Outline:
     """The layers that `build_model` makes without a `model`, by default for its own encoding."""
     outline = Outline(shape or architecture.load_encoding().shape)
     activation, volume = architecture.activation, (1,) if architecture.body == "conv3d" else ()
@@ -40,5 +40,5 @@ def outline_of(architecture: Architecture, shape: Shape | None = None, outputs: 
     for units in architecture.head:
         outline.dense(units, activation)
         normalise()
-    outline.dense(outputs, "softmax" if outputs == 3 else None)
+    outline.dense(architecture.outputs, "softmax" if architecture.outputs == 3 else None)
     return outline

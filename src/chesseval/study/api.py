@@ -25,10 +25,10 @@ from chesseval.runs.store import RunStore
 from chesseval.study.finding import find_study
 from chesseval.study.mistakes import checked, require_one_of
 from chesseval.study.params import Params, check_size, load_params
-from chesseval.study.scoring_job import Examination, KerasFallback, ScoringJob
+from chesseval.study.scoring import Examination, KerasFallback, scoring_task
 from chesseval.study.study import TEMPLATE, find_root
 from chesseval.study.training import facts_of
-from chesseval.study.training_job import KERAS_OUTPUTS, NETWORK, TrainingJob
+from chesseval.study.training_task import KERAS_OUTPUTS, NETWORK, training_task
 from chesseval.study.variants import Variant
 
 # What `train` records of a network, and an export of the user's own model does not.
@@ -81,35 +81,30 @@ def train(
     store = [games.path, games.skipped_log.parent]  # Its data may be linked to from elsewhere.
     inputs = [*store, _params_file(), *_plugin_files(params, settings)]
     output = OutputFile(Path(out), "`chesseval train`", _was_trained, inputs, force)
+    examination = Examination(
+        games=games,
+        sample=validation,
+        draw_window=params.scoring.draw_window,
+        custom_metrics=params.scoring.metrics,
+        root=root,
+    )
     with output.whole() as file, tempfile.TemporaryDirectory() as scratch:
-        job = TrainingJob(
-            label=variant,
-            architecture=settings.architecture,
-            fitting=settings.fitting,
+        task = training_task(
+            RunStore(scratch),
+            settings,
             seed=seed,
             training=(games, training),
             validation=(games, validation),
-            parent=None,
-            store=RunStore(scratch),
             root=root,
+            label=variant,
         )
-        job.run()
-        file.write((job.folder / NETWORK).read_bytes())
-        scoring = ScoringJob(
-            network=job.folder / NETWORK,
-            keras_outputs=job.folder / KERAS_OUTPUTS,
-            fallback=KerasFallback(root, settings.model),
-            examination=Examination(
-                games=games,
-                sample=validation,
-                draw_window=params.scoring.draw_window,
-                custom_metrics=params.scoring.metrics,
-                root=root,
-            ),
-            store=job.store,
-        )
+        task.run()
+        network, outputs = task.folder / NETWORK, task.folder / KERAS_OUTPUTS
+        file.write(network.read_bytes())
+        fallback = KerasFallback(root, settings.model)
+        scoring = scoring_task(task.store, network, examination, fallback, outputs)
         scoring.run()
-        return facts_of(job.record()) | scoring.metrics()
+        return facts_of(task.result()) | dict(scoring.result())
 
 
 def play(

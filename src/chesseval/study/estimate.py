@@ -1,22 +1,25 @@
 """What a profile will cost on this machine, from a moment of each kind of its work."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from statistics import fmean
 
+import numpy as np
+
 from chesseval.arena.contract import Opening
 from chesseval.data.positions import Positions
 from chesseval.runs.executors import run_all
 from chesseval.runs.pool import available_cores
+from chesseval.runs.tasks import Task
 from chesseval.study.opponents import ladder_of, opponents_at_share
 from chesseval.study.receipts import sufficient_receipts
 from chesseval.study.study import Study
-from chesseval.study.training import examination_of, training_jobs
-from chesseval.study.training_job import TrainingJob
+from chesseval.study.training import examination_of, training_tasks
+from chesseval.study.training_task import training_examples
 
 # What the speeds are multiplied by. All three are round figures from runs of the study.
 _MOVES_A_SIDE = 60
@@ -59,23 +62,23 @@ class _Speeds:
 
 def estimate(study: Study) -> Estimate:
     variants, scale = study.variants(), study.scale
-    jobs = training_jobs(study, variants)
-    restored = sufficient_receipts(study, jobs, examination_of(study))
-    jobs = {entry: job for entry, job in jobs.items() if entry not in restored}
-    needed = [each for job in jobs.values() for each in _with_ancestors(job)]
-    shapes = {(job.architecture, job.fitting.batch_size): job for job in needed}
+    tasks = training_tasks(study, variants)
+    restored = sufficient_receipts(study, variants, tasks, examination_of(study))
+    tasks = {entry: task for entry, task in tasks.items() if entry not in restored}
+    needed = [each for task in tasks.values() for each in _with_ancestors(task)]
+    shapes = {_shape(task): task for task in needed}
     with study.executor() as executor:
         probe = partial(_probe, nodes=min(scale.nodes, 20_000))
         measured = run_all(executor, probe, shapes.values(), label="Measuring")
     speeds = dict(zip(shapes, measured, strict=True))
 
-    missing = {job.unit.key: job for job in needed if not study.store.find(job.unit)}
+    missing = {task.unit.key: task for task in needed if not study.store.find(task.unit)}
     training_seconds, disk = 0.0, 0
-    for job in missing.values():
-        speed = speeds[job.architecture, job.fitting.batch_size]
-        epoch = len(Positions(*job.training)) / speed.learning
-        epoch += len(Positions(*job.validation)) / speed.predicting
-        training_seconds += speed.setup_seconds + job.fitting.epochs * epoch
+    for task in missing.values():
+        speed, given = speeds[_shape(task)], task.arguments
+        epoch = len(Positions(*given["training"])) / speed.learning
+        epoch += len(Positions(*given["validation"])) / speed.predicting
+        training_seconds += speed.setup_seconds + given["recipe"].epochs * epoch
         disk += 2 * speed.weight_bytes
 
     # Seconds for a move of each side, with how many games are played at that pace.
@@ -83,8 +86,8 @@ def estimate(study: Study) -> Estimate:
     paces = [
         ((a.nodes + b.nodes) / stockfish, scale.link_games) for a, b in pairwise(ladder_of(study))
     ]
-    for (name, _), job in jobs.items():
-        searching = speeds[job.architecture, job.fitting.batch_size].searching
+    for (name, _), task in tasks.items():
+        searching = speeds[_shape(task)].searching
         for nodes in variants[name].node_limits(scale.nodes):
             opponent = fmean(rung.nodes for rung in opponents_at_share(study, nodes))
             paces.append((nodes / searching + opponent / stockfish, scale.games))
@@ -99,31 +102,35 @@ def estimate(study: Study) -> Estimate:
     )
 
 
-def _with_ancestors(job: TrainingJob) -> list[TrainingJob]:
-    return [job, *(_with_ancestors(job.parent) if job.parent else [])]
+def _with_ancestors(task: Task) -> list[Task]:
+    return [task, *(each for parent in task.needs for each in _with_ancestors(parent))]
 
 
-def _probe(job: TrainingJob, nodes: int) -> _Speeds:
-    from chesseval.data.batches import PackedPositions
+def _shape(task: Task) -> Hashable:
+    """What decides the speeds of a training's network."""
+    variant = task.arguments["recipe"]
+    return variant.architecture, variant.batch_size, variant.sparse
+
+
+def _probe(task: Task, nodes: int) -> _Speeds:
     from chesseval.engine.alphabeta import AlphaBeta
     from chesseval.inference.interpreter import CompiledEvaluator
-    from chesseval.networks.export import export_network
     from chesseval.networks.fallback import keras_fallback
-    from chesseval.networks.learner import Learner, compute_repeatably
-    from chesseval.networks.models import build_model
+    from chesseval.networks.fitting import Steps
+    from chesseval.networks.learner import Learner
     from chesseval.networks.plugins import find_plugins_in
 
-    find_plugins_in(job.root)
-    compute_repeatably()
-    encoding, (games, sample) = job.architecture.load_encoding(), job.training
-    few = PackedPositions(Positions(games, replace(sample, positions=4 * job.fitting.batch_size)))
-    block = [next(few.blocks(encoding, len(few)))]
+    find_plugins_in(task.arguments["root"])
+    recipe, (games, sample) = task.arguments["recipe"], task.arguments["training"]
+    few = training_examples(recipe, games, replace(sample, positions=4 * recipe.batch_size))
+    blocks = list(few.blocks(recipe, np.random.default_rng(0)))
 
     began = time.perf_counter()
-    learner = Learner(build_model(job.architecture), job.fitting)
-    learner.learn(block)
-    learner.predict(block)
-    network = export_network(learner.model, encoding, {})
+    learner = Learner(recipe, seed=0, label=task.arguments["label"])
+    steps = Steps(learner.problem(few))
+    steps.learn(blocks)
+    learner.predict(few)
+    network = learner.export({})
     setup_seconds = time.perf_counter() - began
 
     evaluator = keras_fallback(network) if network.needs_keras else CompiledEvaluator(network, "")
@@ -131,8 +138,8 @@ def _probe(job: TrainingJob, nodes: int) -> _Speeds:
     engine.search(_MIDDLEGAME, nodes=1)
     return _Speeds(
         setup_seconds=setup_seconds,
-        learning=len(few) * _calls_a_second(lambda: learner.learn(block)),
-        predicting=len(few) * _calls_a_second(lambda: learner.predict(block)),
+        learning=len(few) * _calls_a_second(lambda: steps.learn(blocks)),
+        predicting=len(few) * _calls_a_second(lambda: learner.predict(few)),
         searching=nodes * _calls_a_second(lambda: engine.search(_MIDDLEGAME, nodes=nodes)),
         weight_bytes=4 * learner.model.count_params(),
     )

@@ -63,8 +63,7 @@ def _companions(study: Study) -> dict[str, object]:
 
 
 def _plugins(study: Study) -> dict[str, str]:
-    named = [path for variant in study.variants().values() for path in variant.plugins.values()]
-    named += study.params.scoring.metrics.values()
+    named = [path for _, path in study.params.plugins(study.profile)]
     return {path.partition(":")[0]: plugin_code(path).key for path in sorted(named)}
 
 

@@ -91,9 +91,10 @@ def _name(variant: str, seed: int, nodes: int) -> str:
 
 
 def _players(study: Study, chapter: int, executor: Executor) -> dict[Entry, Player]:
+    subjects = ready_networks(study, study.variants(chapter), executor, shipped=chapter == 2)
     players: dict[Entry, Player] = {
         (subject.variant, subject.seed, nodes): _player(subject, Limit(nodes=nodes))
-        for subject in ready_networks(study, chapter, executor)
+        for subject in subjects
         for nodes in subject.node_limits
     }
     if "material" in study.controls(chapter):

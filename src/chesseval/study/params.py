@@ -17,7 +17,9 @@ from chesseval.data.selection import Selection
 from chesseval.errors import ChessevalError
 from chesseval.inference.outline import Outline
 from chesseval.networks.architecture import Settings
+from chesseval.networks.recipe import Recipe
 from chesseval.networks.sizes import outline_of
+from chesseval.studies.beyond.settings import key_of_step
 from chesseval.study.columns import TAKEN_NAMES
 from chesseval.study.companions.outlines import outlines_in
 from chesseval.study.companions.schemas import COMPANIONS, corpora_named
@@ -185,6 +187,21 @@ class Params(Settings):
             name for name in (*entries, *CONTROLS) if not only or only & {name, entries.get(name)}
         ]
 
+    def plugins(self, profile: str) -> list[tuple[str, str]]:
+        """Each import path of the user's that a profile needs, after the key that names it."""
+        chosen = filter(self._listed.__contains__, self.selected(profile))
+        recipes: list[tuple[str, Recipe]] = [
+            (self.key_of(name), self._listed[name].variant) for name in chosen
+        ]
+        if self.runs_companion(profile, "beyond"):
+            place = f"beyond.{self.profiles[profile].companions}"
+            steps = self.companion_settings(profile, "beyond").resolved
+            recipes += [(f"{place}.{key_of_step(name)}", steps[name].recipe) for name in steps]
+        return [
+            *((f"{at}.{key}", path) for at, each in recipes for key, path in each.plugins.items()),
+            *((f"scoring.metrics.{name}", path) for name, path in self.scoring.metrics.items()),
+        ]
+
     @cached_property
     def _listed(self) -> dict[str, _Listed]:
         found = {BASELINE: _Listed(2, BASELINE, self.baseline)}
@@ -294,7 +311,8 @@ def _check_parent(place: str, variant: Variant, chapter: int, earlier: dict[str,
 
 
 def _check_own_model(place: str, variant: Variant, baseline: Variant) -> None:
-    ours, theirs = variant.architecture.model_dump(exclude={"encoding", "model"}), dict(baseline)
+    ours = variant.architecture.model_dump(exclude={"encoding", "model", "outputs"})
+    theirs = dict(baseline)
     if variant.model and (ignored := [key for key in ours if ours[key] != theirs[key]]):
         raise ChessevalError(f"{place}.{ignored[0]}: has no effect beside model: {variant.model}")
 

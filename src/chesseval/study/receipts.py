@@ -16,13 +16,15 @@ from chesseval.arena.network_player import NetworkPlayer
 from chesseval.errors import ChessevalError
 from chesseval.runs.behaviours import behaviour_of
 from chesseval.runs.store import RunStore
+from chesseval.runs.tasks import Task
 from chesseval.runs.units import Unit
 from chesseval.study.arenas import links_in, open_arena
 from chesseval.study.opponents import opponents_at_share
 from chesseval.study.records import RECEIPTS, read_receipts
-from chesseval.study.scoring_job import Examination, ScoringJob
+from chesseval.study.scoring import Examination, score_network
 from chesseval.study.study import Study
-from chesseval.study.training_job import NETWORK, TrainingJob
+from chesseval.study.training_task import NETWORK
+from chesseval.study.variants import Variant
 
 _KIND, _FILE = "receipt", "receipt.json"
 
@@ -44,19 +46,23 @@ class PlayerWithoutWeights(NetworkPlayer):
         """There is no file to read."""
 
 
-def receipt_unit(job: TrainingJob, examination: Examination) -> Unit:
-    code = behaviour_of(ScoringJob.__module__)
-    return Unit(_KIND, {"training": job.unit, "code": code} | examination.spec)
+def receipt_unit(training: Task, examination: Examination) -> Unit:
+    code = behaviour_of(score_network.__module__)
+    return Unit(_KIND, {"training": training.unit, "code": code} | examination.spec)
 
 
 def sufficient_receipts(
-    study: Study, jobs: Mapping[tuple[str, int], TrainingJob], examination: Examination
+    study: Study,
+    variants: Mapping[str, Variant],
+    tasks: Mapping[tuple[str, int], Task],
+    examination: Examination,
 ) -> dict[tuple[str, int], Receipt]:
     """Of the networks that the store lacks, those whose metrics and games it has."""
     receipts = {
         entry: Receipt(**json.loads((folder / _FILE).read_bytes()))
-        for entry, job in jobs.items()
-        if not job.folder.exists() and (folder := study.store.find(receipt_unit(job, examination)))
+        for entry, task in tasks.items()
+        if not task.folder.exists()
+        and (folder := study.store.find(receipt_unit(task, examination)))
     }
     if not receipts:
         return {}
@@ -67,9 +73,9 @@ def sufficient_receipts(
         return {}
 
     def has_played(entry: tuple[str, int], digest: str) -> bool:
-        net = jobs[entry].folder / NETWORK
+        net = tasks[entry].folder / NETWORK
         try:
-            for nodes in study.variants()[entry[0]].node_limits(study.scale.nodes):
+            for nodes in variants[entry[0]].node_limits(study.scale.nodes):
                 entrant = {"entrant": PlayerWithoutWeights(net, Limit(nodes=nodes), digest=digest)}
                 rungs = opponents_at_share(study, nodes)
                 play_ladder(arena, entrant, rungs, links, study.scale.games)

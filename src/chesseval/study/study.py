@@ -65,11 +65,8 @@ class Study:
         self.tools = self._home / ".tools"
         find_plugins_in(self.root)
         self._selected = self.params.selected(self.profile)
-        for name, variant in self.variants().items():
-            for key, path in variant.plugins.items():
-                require_plugin(f"{self.params.key_of(name)}.{key}", path)
-        for name, path in self.params.scoring.metrics.items():
-            require_plugin(f"scoring.metrics.{name}", path)
+        for place, path in self.params.plugins(self.profile):
+            require_plugin(place, path)
 
     def __repr__(self) -> str:
         return f"Study({self.profile!r})"

@@ -1,6 +1,5 @@
-"""Training and scoring a chapter's networks, paying only for those that the store lacks."""
+"""Training and scoring networks, paying only for those that the store lacks."""
 
-import logging
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import asdict, dataclass, replace
@@ -10,17 +9,16 @@ from typing import Any
 
 from chesseval.inference.loading import shipped_networks
 from chesseval.inference.network import Network
-from chesseval.runs.executors import run_all
-from chesseval.study.controls import ControlJob
+from chesseval.runs.tasks import Task, run_tasks
+from chesseval.study.controls import control_task
 from chesseval.study.corpora import open_corpus
+from chesseval.study.mistakes import require_one_of
 from chesseval.study.receipts import Receipt, receipt_unit, sufficient_receipts
 from chesseval.study.records import Trainings
-from chesseval.study.scoring_job import Examination, KerasFallback, ScoringJob
+from chesseval.study.scoring import Examination, KerasFallback, scoring_task
 from chesseval.study.study import Study
-from chesseval.study.training_job import KERAS_OUTPUTS, NETWORK, TrainingJob
+from chesseval.study.training_task import KERAS_OUTPUTS, NETWORK, training_task
 from chesseval.study.variants import Variant
-
-_Job = TrainingJob | ScoringJob | ControlJob
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,21 +36,33 @@ class Subject:
 
 
 def train_chapter(study: Study, chapter: int) -> Trainings:
+    variants, controls = study.variants(chapter), study.controls(chapter)
+    return train_variants(study, variants, controls, shipped=chapter == 2)
+
+
+def train_variants(
+    study: Study,
+    variants: Mapping[str, Variant],
+    controls: Iterable[str] = (),
+    *,
+    shipped: bool = False,
+) -> Trainings:
+    """Trains and scores each variant with each seed. They need not be those of params.yaml."""
     with study.executor() as executor:
-        subjects = ready_networks(study, chapter, executor)
+        subjects = ready_networks(study, variants, executor, shipped=shipped)
         examination = examination_of(study)
         scorings = {
-            subject.path: _scoring_job(study, subject, examination)
+            subject.path: _scoring(study, subject, examination)
             for subject in subjects
             if not subject.receipt
         }
-        controls = [_control_job(study, name, examination) for name in study.controls(chapter)]
-        finish(executor, [*controls, *scorings.values()], "Scoring")
+        rivals = {name: _control(study, name, examination) for name in controls}
+        run_tasks(executor, [*rivals.values(), *scorings.values()], label="Scoring")
     receipts = {each.path: each.receipt or _receipt(each, scorings[each.path]) for each in subjects}
     rows = [_describe(study, subject) | receipts[subject.path].metrics for subject in subjects]
-    for control in controls:
-        row = {"variant": control.name, "seed": 1, "chapter": 2, "kind": "control", "epochs": 0}
-        rows.append(row | control.metrics())
+    for name, control in rivals.items():
+        row = {"variant": name, "seed": 1, "chapter": 2, "kind": "control", "epochs": 0}
+        rows.append(row | control.result())
     trained = [subject for subject in subjects if subject.kind == "network"]
     curves = [
         {"variant": subject.variant, "seed": subject.seed, **epoch}
@@ -66,84 +76,59 @@ def train_chapter(study: Study, chapter: int) -> Trainings:
         for layer in subject.record["layers"]
     ]
     keyed = {
-        receipt_unit(job, examination).key: asdict(receipts[job.folder / NETWORK])
-        for job in training_jobs(study, study.variants(chapter)).values()
+        receipt_unit(task, examination).key: asdict(receipts[task.folder / NETWORK])
+        for task in training_tasks(study, variants).values()
     }
     return replace(Trainings.from_rows(networks=rows, curves=curves, layers=layers), receipts=keyed)
 
 
-def ready_networks(study: Study, chapter: int, executor: Executor) -> list[Subject]:
-    """The chapter's networks, trained now if need be. Chapter 2 also has the shipped ones."""
-    variants = study.variants(chapter)
-    jobs = training_jobs(study, variants)
-    receipts = sufficient_receipts(study, jobs, examination_of(study))
-    run_trainings(executor, [job for entry, job in jobs.items() if entry not in receipts])
+def ready_networks(
+    study: Study, variants: Mapping[str, Variant], executor: Executor, *, shipped: bool = False
+) -> list[Subject]:
+    """A network for each variant and seed, trained now if need be, and perhaps the shipped ones."""
+    tasks = training_tasks(study, variants)
+    receipts = sufficient_receipts(study, variants, tasks, examination_of(study))
+    needed = [task for entry, task in tasks.items() if entry not in receipts]
+    run_tasks(executor, needed, label="Training")
     # A parent is trained for its child's sake, and from then on its weights speak for it.
-    receipts = {entry: each for entry, each in receipts.items() if not jobs[entry].folder.exists()}
+    receipts = {key: each for key, each in receipts.items() if not tasks[key].folder.exists()}
     subjects = [
         Subject(
             variant=name,
             seed=seed,
             kind="network",
-            path=jobs[name, seed].folder / NETWORK,
+            path=tasks[name, seed].folder / NETWORK,
             receipt=(receipt := receipts.get((name, seed))),
-            record=receipt.record if receipt else jobs[name, seed].record(),
+            record=receipt.record if receipt else tasks[name, seed].result(),
             node_limits=variant.node_limits(study.scale.nodes),
             fallback=KerasFallback(study.root, variant.model),
         )
         for name, variant in variants.items()
         for seed in range(1, study.scale.seeds + 1)
     ]
-    return [*subjects, *(_shipped(study) if chapter == 2 else [])]
+    return [*subjects, *(_shipped(study) if shipped else [])]
 
 
-def training_jobs(
-    study: Study, variants: Mapping[str, Variant]
-) -> dict[tuple[str, int], TrainingJob]:
-    """A job for each variant and seed, seed by seed."""
-    corpus = cache(partial(open_corpus, study))
+def training_tasks(study: Study, variants: Mapping[str, Variant]) -> dict[tuple[str, int], Task]:
+    """A task for each variant and seed, seed by seed. A parent is sought first in `variants`."""
+    corpus, known = cache(partial(open_corpus, study)), {**study.params.variants(), **variants}
 
-    def job(name: str, variant: Variant, seed: int) -> TrainingJob:
-        parent = variant.start_from
-        return TrainingJob(
-            label=f"{name}, seed {seed}",
-            architecture=variant.architecture,
-            fitting=variant.fitting,
+    def task(name: str, seed: int, children: tuple[str, ...] = ()) -> Task:
+        require_one_of("start_from", name, [each for each in known if each not in children])
+        variant, parent = known[name], known[name].start_from
+        return training_task(
+            study.store,
+            variant,
             seed=seed,
             training=(corpus(study.corpus_name(variant)), study.training_sample(variant)),
             validation=(corpus(study.scale.corpus), study.validation_sample),
-            parent=job(parent, study.params.variants()[parent], seed) if parent else None,
-            store=study.store,
+            parent=task(parent, seed, (*children, name)) if parent else None,
             root=study.root,
+            label=f"{name}, seed {seed}",
         )
 
     seeds = range(1, study.scale.seeds + 1)
-    return {(name, seed): job(name, variants[name], seed) for seed in seeds for name in variants}
-
-
-def run_trainings(executor: Executor, jobs: Iterable[TrainingJob]) -> None:
-    jobs = list(jobs)
-    if parents := [job.parent for job in jobs if job.parent]:
-        run_trainings(executor, [*parents, *(job for job in jobs if not job.parent)])
-    finish(executor, jobs, "Training")
-
-
-def finish(executor: Executor, jobs: Iterable[_Job], label: str) -> None:
-    distinct = {job.unit.key: job for job in jobs}.values()
-    missing = [job for job in distinct if not job.store.find(job.unit)]
-    run_all(executor, run_job, missing, label=label)
-
-
-def run_job(job: _Job) -> None:
-    """A function of this module, so that workers are checked for all the jobs' code."""
-    logging.getLogger("tensorflow").addFilter(_is_not_about_retracing)
-    if not job.store.find(job.unit):  # Another run on this store may have done it by now.
-        job.run()
-
-
-def _is_not_about_retracing(record: logging.LogRecord) -> bool:
-    """TensorFlow suspects a fault when a worker traces often, but each network is a new graph."""
-    return "triggered tf.function retracing" not in record.getMessage()
+    return {(name, seed): task(name, seed) for seed in seeds for name in variants}
 
 
 def examination_of(study: Study) -> Examination:
@@ -179,33 +164,25 @@ def _shipped(study: Study) -> Iterator[Subject]:
             )
 
 
-def _scoring_job(study: Study, subject: Subject, examination: Examination) -> ScoringJob:
-    return ScoringJob(
-        network=subject.path,
-        keras_outputs=subject.path.with_name(KERAS_OUTPUTS) if subject.kind == "network" else None,
-        fallback=subject.fallback,
-        examination=examination,
-        store=study.store,
-    )
+def _scoring(study: Study, subject: Subject, examination: Examination) -> Task:
+    outputs = subject.path.with_name(KERAS_OUTPUTS) if subject.kind == "network" else None
+    return scoring_task(study.store, subject.path, examination, subject.fallback, outputs)
 
 
-def _receipt(subject: Subject, scoring: ScoringJob) -> Receipt:
-    return Receipt(Network.load(subject.path).digest, subject.record, scoring.metrics())
+def _receipt(subject: Subject, scoring: Task) -> Receipt:
+    return Receipt(Network.load(subject.path).digest, subject.record, scoring.result())
 
 
-def _control_job(study: Study, name: str, examination: Examination) -> ControlJob:
-    return ControlJob(
-        name=name,
-        training=study.training_sample(Variant()),
-        stockfish=study.stockfish if name == "stockfish" else None,
-        examination=examination,
-        store=study.store,
-    )
+def _control(study: Study, name: str, examination: Examination) -> Task:
+    stockfish = study.stockfish if name == "stockfish" else None
+    sample = study.training_sample(Variant())
+    return control_task(study.store, name, sample, examination, stockfish)
 
 
 def _describe(study: Study, subject: Subject) -> dict[str, Any]:
     row = {"variant": subject.variant, "seed": subject.seed, "chapter": 2, "kind": subject.kind}
     if subject.kind == "network":
-        row["chapter"] = study.params.chapter_of(subject.variant)
+        is_listed = subject.variant in study.params.variants()
+        row["chapter"] = study.params.chapter_of(subject.variant) if is_listed else None
         row["unit"] = subject.path.parent.name
     return row | facts_of(subject.record)

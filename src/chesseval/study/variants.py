@@ -1,4 +1,4 @@
-"""A variant: a network, how it is fitted, the games it learns from and the nodes it plays at."""
+"""A variant: a recipe, with the games it learns from and the nodes it plays at."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from chesseval.networks.architecture import Architecture, Fitting
-from chesseval.networks.plugins import is_import_path
+from chesseval.networks.architecture import Architecture
+from chesseval.networks.recipe import Recipe
 
 BASELINE = "baseline"
 CONTROLS = ("majority", "material", "stockfish")
@@ -15,7 +15,7 @@ CONTROLS = ("majority", "material", "stockfish")
 _Share = Annotated[float, Field(gt=0, le=1)]
 
 
-class Variant(Fitting, Architecture):
+class Variant(Recipe):
     corpus: Literal["main", "engine"] = "main"
     game_share: _Share = 1.0
     draws: bool = True
@@ -32,15 +32,6 @@ class Variant(Fitting, Architecture):
     @property
     def architecture(self) -> Architecture:
         return Architecture(**self.model_dump(include=set(Architecture.model_fields)))
-
-    @property
-    def fitting(self) -> Fitting:
-        return Fitting(**self.model_dump(include=set(Fitting.model_fields)))
-
-    @property
-    def plugins(self) -> dict[str, str]:
-        named = {"encoding": self.encoding, "model": self.model or "", "loss": self.loss}
-        return {key: path for key, path in named.items() if is_import_path(path)}
 
     def node_limits(self, nodes: int) -> list[int]:
         return list(dict.fromkeys(max(round(share * nodes), 1) for share in self.node_shares))

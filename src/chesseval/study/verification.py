@@ -14,6 +14,7 @@ from chesseval.arena.network_player import NetworkPlayer
 from chesseval.errors import ChessevalError
 from chesseval.runs.files import partial_path
 from chesseval.runs.store import RunStore
+from chesseval.runs.tasks import Task, run_tasks
 from chesseval.stats.elo import Z_95
 from chesseval.stats.variants import seed_spread
 from chesseval.study.arenas import open_arena
@@ -22,10 +23,10 @@ from chesseval.study.mistakes import require_one_of
 from chesseval.study.opponents import opponents_of
 from chesseval.study.records import read_table
 from chesseval.study.results import collect_results, rate_games
-from chesseval.study.scoring_job import KerasFallback, ScoringJob
+from chesseval.study.scoring import KerasFallback, scoring_task
 from chesseval.study.study import Study
-from chesseval.study.training import examination_of, finish, run_trainings, training_jobs
-from chesseval.study.training_job import NETWORK, TrainingJob
+from chesseval.study.training import examination_of, training_tasks
+from chesseval.study.training_task import NETWORK
 
 _ACCURACY, _AGAIN = "validation_accuracy", "played again"
 
@@ -88,25 +89,21 @@ def verify(study: Study, variant: str, seed: int) -> Verification:
 def _repeat(
     study: Study, executor: Executor, store: RunStore, unit: tuple[str, int], links: pd.DataFrame
 ) -> tuple[dict[str, Any], pd.DataFrame]:
-    def afresh(job: TrainingJob) -> TrainingJob:
-        return replace(job, store=store, parent=job.parent and afresh(job.parent))
+    def afresh(task: Task) -> Task:
+        parent = task.arguments["parent"]
+        arguments = task.arguments | {"parent": parent and afresh(parent)}
+        return replace(task, store=store, arguments=arguments)
 
     variant, nodes, count = study.variants()[unit[0]], study.scale.nodes, study.scale.games
-    job = afresh(training_jobs(study, {unit[0]: variant})[unit])
-    run_trainings(executor, [job])
-    network, fallback = job.folder / NETWORK, KerasFallback(study.root, variant.model)
-    scoring = ScoringJob(
-        network=network,
-        keras_outputs=None,
-        fallback=fallback,
-        examination=examination_of(study),
-        store=store,
-    )
-    finish(executor, [scoring], "Scoring")
+    training = afresh(training_tasks(study, {unit[0]: variant})[unit])
+    run_tasks(executor, [training], label="Training")
+    network, fallback = training.folder / NETWORK, KerasFallback(study.root, variant.model)
+    scoring = scoring_task(store, network, examination_of(study), fallback)
+    run_tasks(executor, [scoring], label="Scoring")
     arena = replace(open_arena(study, executor, count), store=store)
     player = NetworkPlayer(network, Limit(nodes=nodes), fallback)
     games = play_ladder(arena, {_AGAIN: player}, opponents_of(study), links, count)
-    return scoring.metrics(), games
+    return scoring.result(), games
 
 
 def _check(published: float, again: float, noise: float) -> Check:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from chesseval.errors import ChessevalError
 from chesseval.networks.backend import tf, use_standard_settings
-from chesseval.networks.learner import compute_repeatably
+from chesseval.networks.fitting import compute_repeatably
 from chesseval.rules.board import Boards
 from chesseval.rules.movegen import Moves
 from chesseval.rules.moves import NO_MOVE

@@ -42,12 +42,10 @@ def train_policy_value(
 
 
 def new_network(design: Design, seed: int) -> "Network":
-    from chesseval.networks.learner import compute_repeatably
-    from chesseval.networks.training import seeded_model
+    from chesseval.networks.fitting import seeded_model
     from chesseval.studies.alphavile.models import build_model
     from chesseval.studies.alphavile.network import Network
 
-    compute_repeatably()
     return Network(design, seeded_model(lambda: build_model(design), seed))
 
 
@@ -60,9 +58,9 @@ def train(
     checkpoint: Path | None = None,
 ) -> History:
     """Gives a row to a check. Checks divide all the steps evenly, so one epoch has a curve too."""
+    from chesseval.networks.fitting import Problem, fit
     from chesseval.studies.alphavile.losses import measure, training_loss
     from chesseval.studies.alphavile.optimizer import OneCycle
-    from chesseval.studies.fitting import fit
 
     version, size = network.design.inputs, schedule.batch_size
     per_epoch = len(examples) // size
@@ -83,17 +81,18 @@ def train(
                 order = np.random.default_rng([seed, epoch]).permutation(len(examples))
             yield examples.batch(order[batch * size : (batch + 1) * size], version)
 
-    def check() -> dict[str, float]:
+    def check(_number: int) -> dict[str, float]:
         return {"seen": int(optimizer.step) * size, **measure(network.predict, tuning, version)}
 
-    return fit(
-        network.model,
-        optimizer,
+    problem = Problem(
+        model=network.model,
+        optimizer=optimizer,
         loss=lambda inputs, *labels: training_loss(network.model(inputs, training=True), *labels),
-        batches=until_next_check,
+        blocks=until_next_check,
+        batch_size=size,
         measure=check,
         epochs=schedule.checks,
         seed=seed,
-        checkpoint=checkpoint,
         label=f"{network.design.tower.kind}, {version}, {network.design.head}, seed {seed}",
     )
+    return fit(problem, checkpoint)

@@ -1,5 +1,6 @@
 """Cheap measures that suit any evaluator, whether it gives one number or three."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -8,22 +9,30 @@ from scipy import stats
 from chesseval.data.positions import DRAW, Sample
 from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
+from chesseval.inference.evaluator import Evaluator
 from chesseval.inference.loading import load_evaluator
+from chesseval.inference.network import Network
+from chesseval.networks.examples import expected_result, labelled_boards, points_of
 from chesseval.rules.board import BOARD
-from chesseval.studies.beyond.examples import expected_result, labelled_boards, points_of
 
 _LEAST_CHANCE = 1e-4  # as sure as a classifier's score can be
 
 
 def measure_evaluator(
-    _folder: Path, *, training: Path, network: str, games: GameStore, sample: Sample
+    _folder: Path,
+    *,
+    training: Path,
+    network: str,
+    games: GameStore,
+    sample: Sample,
+    fallback: Callable[[Network], Evaluator] | None = None,
 ) -> dict[str, float]:
     """`accuracy` names the winner of a decisive game, `log_loss` is that of the expected result,
     and `agreement` is Spearman's correlation with the games' own evaluations."""
     if not games.with_results().summary["evals"]:
         raise ChessevalError("beyond: the first corpus of games.main needs evaluations")
-    boards, outcomes, theirs = zip(*labelled_boards(games, sample, quiet=False), strict=True)
-    evaluator = load_evaluator(training / network)
+    boards, outcomes, theirs, _ = zip(*labelled_boards(games, sample, quiet=False), strict=True)
+    evaluator = load_evaluator(training / network, fallback=fallback)
     scores = evaluator.scores(np.concatenate(boards, dtype=BOARD))
     ours = np.array([evaluator.centipawns(score) for score in scores.tolist()])
     return cheap_measures(ours, np.concatenate(theirs), np.concatenate(outcomes))

@@ -6,7 +6,8 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import Field, create_model, model_validator
 
 from chesseval.networks.architecture import Settings
-from chesseval.studies.beyond.recipe import Recipe
+from chesseval.networks.recipe import Recipe
+from chesseval.studies.beyond.training import DENSE_64
 
 START, CHAMPION, MAIN = "start", "champion", "main"
 
@@ -81,6 +82,11 @@ class Beyond(Settings):
         return self
 
 
+def key_of_step(name: str) -> str:
+    """Where the section defines a variant."""
+    return name if name in (START, CHAMPION) else f"variants.{name}"
+
+
 def _inherited(steps: dict[str, Any], name: str) -> dict[str, Any]:
     chain = [name]
     while like := getattr(steps[chain[0]], "like", None):
@@ -89,7 +95,7 @@ def _inherited(steps: dict[str, Any], name: str) -> dict[str, Any]:
         if like in chain:
             raise ValueError(f"{like} is like itself, by way of {chain[0]}")
         chain.insert(0, like)
-    keys: dict[str, Any] = {}
+    keys = DENSE_64.model_dump()
     for each in chain:
         keys |= steps[each].model_dump(exclude_unset=True, exclude={"like"})
     return keys

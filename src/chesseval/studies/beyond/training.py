@@ -1,32 +1,55 @@
-"""One training, as a task of the run store. Editing this, or what it imports, retrains."""
+"""One training of the last chapter, as a task of the run store."""
 
-import math
 import shutil
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from chesseval.data.batches import marks_of
 from chesseval.data.positions import Sample
 from chesseval.data.store import GameStore
-from chesseval.errors import ChessevalError
+from chesseval.networks.examples import gather
+from chesseval.networks.plugins import find_plugins_in
+from chesseval.networks.recipe import Recipe
 from chesseval.runs.files import replace_atomically
-from chesseval.studies.beyond.examples import Examples, gather, with_results
-from chesseval.studies.beyond.recipe import Recipe
+from chesseval.runs.store import RunStore
+from chesseval.runs.tasks import Task
+
+# What the section's `start` changes: the dissertation's dense_64.
+DENSE_64 = Recipe(body="dense", width=64, loss="cross_entropy", weight_decay=0, sparse=True)
 
 _TUNING_SHARE = 0.02
 _TUNING_POSITIONS = 20_000
-_BLOCK = 16_384  # positions prepared at once
+
+# These name every training. Any other key does so only where it is not as in DENSE_64.
+_ALWAYS_KEYED = (
+    *("encoding", "embedding", "body", "depth", "width", "pooling", "head", "activation"),
+    *("body_dropout", "head_dropout", "batch_norm", "model", "outputs"),
+    *("positions", "evaluation_share", "ten_to_one", "quiet", "mirror", "shuffle"),
+    *("loss", "optimizer", "learning_rate", "schedule", "weight_decay", "batch_size", "epochs"),
+)
 
 
 def network_after(folder: Path, epoch: int) -> Path:
     return folder / f"epoch{epoch}.npz"
+
+
+def evaluator_task(
+    store: RunStore,
+    recipe: Recipe,
+    *,
+    corpora: list[GameStore],
+    held_out: float,
+    seed: int,
+    root: Path,
+) -> Task:
+    """The user's own modules are in `root`."""
+    arguments = {"corpora": corpora, "held_out": held_out, "seed": seed}
+    spec: dict[str, Any] = {
+        "arguments": arguments | {"recipe": recipe.spec(_ALWAYS_KEYED, DENSE_64)}
+    }
+    if recipe.plugins:
+        spec["plugins"] = recipe.own_code
+    return Task(store, train_evaluator, arguments | {"recipe": recipe, "root": root}, spec=spec)
 
 
 def train_evaluator(
@@ -36,89 +59,37 @@ def train_evaluator(
     held_out: float,
     recipe: Recipe,
     seed: int,
+    root: Path = Path(),
     checkpoint: Path,
 ) -> dict[str, Any]:
     """Leaves the network as it was after each epoch. The tuning games only draw its curve."""
-    from chesseval.networks.backend import tf
-    from chesseval.networks.checkpoints import load_checkpoint
-    from chesseval.networks.export import export_network
-    from chesseval.networks.learner import compute_repeatably
-    from chesseval.networks.training import seeded_model
-    from chesseval.studies.beyond.model import build_model, build_optimizer, forward, mean_loss
-    from chesseval.studies.fitting import fit
+    from chesseval.networks.learner import Learner
+    from chesseval.networks.losses import mean_loss
 
-    needs_results = recipe.evaluation_share < 1
-    usable = with_results(corpora) if needs_results else corpora
-    if recipe.evaluation_share and not all(games.summary["evals"] for games in usable):
-        raise ChessevalError(
-            "evaluation_share needs games with evaluations: give their corpus `labels`"
-        )
-    compute_repeatably()
+    find_plugins_in(root.absolute())
+    learner = Learner(recipe, seed, f"Evaluator, seed {seed}")
     sample = Sample(part="training", held_out=held_out, tuning=_TUNING_SHARE)
-    draw = partial(gather, usable, quiet=recipe.quiet, needs_results=needs_results)
-    training = draw(replace(sample, positions=recipe.positions))
+    training = gather(corpora, replace(sample, positions=recipe.positions), recipe)
     few = min(_TUNING_POSITIONS, len(training))
-    tuning = draw(replace(sample, part="tuning", positions=few))
-    model, encoding = seeded_model(lambda: build_model(recipe), seed), recipe.load_encoding()
-    scale = recipe.ten_to_one / math.log(10) if recipe.outputs == 1 else 1.0
-    epochs = count(len(load_checkpoint(checkpoint)[0]) + 1)
+    tuning = gather(corpora, replace(sample, part="tuning", positions=few), recipe)
 
-    def loss(cells: Any, marks: Any, targets: Any, *, training: bool = True) -> Any:
-        return mean_loss(recipe, forward(model, cells, marks, training=training), targets)
+    def keep_and_measure(epoch: int) -> dict[str, float]:
+        with replace_atomically(network_after(checkpoint.parent, epoch)) as path:
+            learner.export({}).save(path)
+        loss = mean_loss(recipe, learner.predict(tuning), tuning.targets(slice(None), recipe))
+        return {"tuning_loss": float(loss)}
 
-    def measure() -> dict[str, float]:
-        with replace_atomically(network_after(checkpoint.parent, next(epochs))) as path:
-            export_network(model, encoding, {}, scale=scale).save(path)
-        plain = recipe.model_copy(update={"batch_size": 4096, "mirror": False, "shuffle": False})
-        losses = [
-            float(loss(*map(tf.constant, batch), training=False)) * len(batch[0])
-            for batch in batches(tuning, plain, np.random.default_rng(0))
-        ]
-        return {"tuning_loss": sum(losses) / len(tuning)}
-
-    history = fit(
-        model,
-        build_optimizer(recipe, recipe.epochs * math.ceil(len(training) / recipe.batch_size)),
-        loss=loss,
-        batches=lambda random: batches(training, recipe, random),
-        measure=measure,
-        epochs=recipe.epochs,
-        seed=seed,
-        checkpoint=checkpoint,
-        label=f"Evaluator, seed {seed}",
-    )
     record = {
-        "recipe": recipe.model_dump(mode="json"),
+        "recipe": recipe.spec(_ALWAYS_KEYED, DENSE_64),
         "seed": seed,
         "held_out": held_out,
         "corpora": [_origin(games) for games in corpora],
-        "parameters": model.count_params(),
-        "train_positions": len(training),
-        "history": history,
-        "versions": {name: version(name) for name in ("chesseval", "keras", "tensorflow")},
+        **learner.train(training, keep_and_measure, checkpoint),
     }
     for epoch in range(1, recipe.epochs):
         shutil.copyfile(network_after(checkpoint.parent, epoch), network_after(folder, epoch))
-    export_network(model, encoding, record, scale=scale).save(network_after(folder, recipe.epochs))
+    learner.export(record).save(network_after(folder, recipe.epochs))
     return record
-
-
-def batches(
-    examples: Examples, recipe: Recipe, random: np.random.Generator
-) -> Iterator[tuple[Any, Any, Any]]:
-    """One epoch of cells, marks and targets."""
-    order, encoding = np.arange(len(examples), dtype=np.uint32), recipe.load_encoding()
-    if recipe.shuffle:
-        random.shuffle(order)
-    size = max(_BLOCK // recipe.batch_size, 1) * recipe.batch_size
-    for start in range(0, len(order), size):
-        rows = order[start : start + size]
-        squares = examples.some_mirrored(rows, random) if recipe.mirror else examples.squares[rows]
-        cells, marks = marks_of(squares, encoding)
-        targets = examples.targets(rows, recipe.evaluation_share, recipe.ten_to_one)
-        for at in range(0, len(rows), recipe.batch_size):
-            part = slice(at, at + recipe.batch_size)
-            yield cells[part], marks[part], targets[part]
 
 
 def _origin(games: GameStore) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""One training, as a task of the run store. Editing this, or what it imports, retrains."""
+"""One training, as a task of the run store."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from chesseval.data.positions import Sample
 from chesseval.data.store import GameStore
+from chesseval.networks.blocks import Block, block_size, rows_in_blocks
 from chesseval.studies.regression.labels import SIGNED, Labelled, labelled
 from chesseval.studies.regression.settings import Recipe
 
 NETWORK, PREDICTIONS = "network.npz", "predictions.npy"
 
-_BLOCK = 4096  # positions encoded at once
+_PREDICTED_AT_ONCE = 4096
 _CENTIPAWNS = 100
 
 
@@ -52,34 +53,27 @@ def train_regressor(
     """Leaves the best epoch's network, and its predictions for the test positions."""
     from chesseval.networks.backend import keras, tf
     from chesseval.networks.export import export_network
-    from chesseval.networks.learner import compute_repeatably
-    from chesseval.networks.training import seeded_model
-    from chesseval.studies.fitting import Batch, fit
+    from chesseval.networks.fitting import Problem, fit, seeded_model
     from chesseval.studies.regression.model import build_model, squared_error
 
-    compute_repeatably()
     training, tuning = split.part(games, "training", recipe.data), split.part(games, "tuning")
     model = seeded_model(lambda: build_model(recipe), seed)
     forward = tf.function(model, [tf.TensorSpec(model.input_shape)], autograph=False)
     limit = recipe.clip or np.inf
 
-    def batches(random: np.random.Generator) -> Iterator[Batch]:
-        order, size = random.permutation(len(training)), max(_BLOCK // batch_size, 1) * batch_size
-        for start in range(0, len(order), size):
-            rows = order[start : start + size]
-            inputs, labels = training.inputs(rows), training.labels[rows].clip(-limit, limit)
-            for at in range(0, len(rows), batch_size):
-                yield inputs[at : at + batch_size], labels[at : at + batch_size]
+    def blocks(random: np.random.Generator) -> Iterator[Block]:
+        for rows in rows_in_blocks(len(training), block_size(batch_size), random):
+            yield training.inputs(rows), training.labels[rows].clip(-limit, limit)
 
     def predict(part: Labelled, count: int) -> NDArray[np.float32]:
-        blocks = (slice(at, min(at + _BLOCK, count)) for at in range(0, count, _BLOCK))
-        return np.concatenate([forward(part.inputs(rows)).numpy()[:, 0] for rows in blocks])
+        parts = rows_in_blocks(count, _PREDICTED_AT_ONCE)
+        return np.concatenate([forward(part.inputs(rows)).numpy()[:, 0] for rows in parts])
 
     def errors(part: Labelled) -> Any:
         count = min(len(part), len(tuning))
         return np.abs(predict(part, count) - part.labels[:count].clip(-limit, limit))
 
-    def measure() -> dict[str, float]:
+    def measure(_epoch: int) -> dict[str, float]:
         unseen = errors(tuning)
         return {
             "tuning_loss": float(np.mean(unseen**2)),
@@ -87,16 +81,16 @@ def train_regressor(
             "training_mae": float(errors(training).mean()),
         }
 
-    history = fit(
-        model,
-        keras.optimizers.Adam(learning_rate),
+    problem = Problem(
+        model=model,
+        optimizer=keras.optimizers.Adam(learning_rate),
         loss=lambda inputs, labels: squared_error(model(inputs, training=True), labels),
-        batches=batches,
+        blocks=blocks,
+        batch_size=batch_size,
         measure=measure,
         epochs=epochs,
         patience=patience,
         seed=seed,
-        checkpoint=checkpoint,
         label=f"Regression, seed {seed}",
     )
     record = {
@@ -104,7 +98,7 @@ def train_regressor(
         "seed": seed,
         "parameters": model.count_params(),
         "train_positions": len(training),
-        "history": history,
+        "history": fit(problem, checkpoint),
     }
     export_network(model, SIGNED, record, scale=_CENTIPAWNS).save(folder / NETWORK)
     test = split.part(games, "validation")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from chesseval.networks.blocks import Block, block_size, rows_in_blocks
 from chesseval.studies.texel.examples import Examples
 from chesseval.studies.texel.features import inputs_of
 
@@ -28,44 +29,43 @@ def texel_tuning(
 ) -> list[dict[str, float]]:
     """Leaves the last epoch's weights in the folder. The losses that it gives are without L1."""
     from chesseval.networks.backend import keras
-    from chesseval.networks.learner import compute_repeatably
-    from chesseval.networks.training import seeded_model
-    from chesseval.studies.fitting import fit
+    from chesseval.networks.fitting import Problem, fit, seeded_model
     from chesseval.studies.texel.models import build_model, texel_error, weights_of
 
-    compute_repeatably()
     training, tuning = Examples.load(examples, "training"), Examples.load(examples, "tuning")
     model = seeded_model(lambda: build_model(units, l1), seed)
 
     def error(inputs: Any, results: Any) -> Any:
         return texel_error(model(inputs), results)
 
-    def measure() -> dict[str, float]:
-        batches = _batches(tuning, np.arange(len(tuning.results)), _MEASURED_AT_ONCE)
-        total = sum(float(error(*batch)) * len(batch[0]) for batch in batches)
+    def measure(_epoch: int) -> dict[str, float]:
+        blocks = _blocks(tuning, _MEASURED_AT_ONCE)
+        total = sum(float(error(*block)) * len(block[0]) for block in blocks)
         return {"tuning_loss": total / len(tuning.results)}
 
     count = len(training.results)
     rate = keras.optimizers.schedules.CosineDecay(
         learning_rate, epochs * math.ceil(count / batch_size)
     )
-    history = fit(
-        model,
-        keras.optimizers.Adam(rate),
+    problem = Problem(
+        model=model,
+        optimizer=keras.optimizers.Adam(rate),
         loss=error,
-        batches=lambda random: _batches(training, random.permutation(count), batch_size),
+        blocks=lambda random: _blocks(training, block_size(batch_size), random),
+        batch_size=batch_size,
         measure=measure,
         epochs=epochs,
         seed=seed,
-        checkpoint=checkpoint,
         label="Texel tuning",
     )
+    history = fit(problem, checkpoint)
     weights_of(model).save(folder / WEIGHTS_FILE)
     return history
 
 
-def _batches(examples: Examples, order: Any, size: int) -> Iterator[tuple[Any, Any]]:
+def _blocks(
+    examples: Examples, size: int, shuffle: np.random.Generator | None = None
+) -> Iterator[Block]:
     # A board takes a sixth of the memory of its row, and counting its features is quick.
-    for start in range(0, len(order), size):
-        rows = order[start : start + size]
+    for rows in rows_in_blocks(len(examples.results), size, shuffle):
         yield inputs_of(examples.boards.take(rows)), examples.results[rows]

@@ -9,6 +9,7 @@ import numpy as np
 
 from chesseval.data.positions import Sample
 from chesseval.data.store import GameStore
+from chesseval.networks.blocks import Block
 from chesseval.studies.triplets.choices import draw_triplets
 from chesseval.studies.triplets.recipe import Recipe
 
@@ -31,12 +32,9 @@ def train_on_triplets(
 ) -> dict[str, Any]:
     """Leaves the network in the folder. The tuning games are only watched: nothing stops early."""
     from chesseval.networks.backend import tf
-    from chesseval.networks.learner import compute_repeatably
-    from chesseval.networks.training import seeded_model
-    from chesseval.studies.fitting import Batch, fit
+    from chesseval.networks.fitting import Problem, fit, seeded_model
     from chesseval.studies.triplets import model as f
 
-    compute_repeatably()
     sample = Sample(
         part="training", held_out=held_out, tuning=_TUNING_SHARE, positions=recipe.positions
     )
@@ -45,11 +43,11 @@ def train_on_triplets(
     tuning = draw_triplets(games, watched, np.random.default_rng(0))
     model = seeded_model(lambda: f.build_network(recipe.depth, width), seed)
 
-    def batches(random: np.random.Generator) -> Iterator[Batch]:
+    def batches(random: np.random.Generator) -> Iterator[Block]:
         for _ in range(recipe.epoch_steps):
             yield (training[random.integers(len(training), size=recipe.batch_size)],)
 
-    def measure() -> dict[str, float]:
+    def measure(_epoch: int) -> dict[str, float]:
         parts = np.split(tuning, range(_MEASURED_AT_ONCE, len(tuning), _MEASURED_AT_ONCE))
         values = tf.concat([f.values_of(model, part) for part in parts], axis=0)
         _, q, r = values.numpy().T
@@ -58,17 +56,18 @@ def train_on_triplets(
             "tuning_pair_share": float(np.mean(np.sign(q - r) + 1) / 2),
         }
 
-    history = fit(
-        model,
-        f.build_optimizer(recipe),
+    problem = Problem(
+        model=model,
+        optimizer=f.build_optimizer(recipe),
         loss=lambda triplets: f.triplet_loss(f.values_of(model, triplets), recipe.kappa),
-        batches=batches,
+        blocks=batches,
+        batch_size=recipe.batch_size,
         measure=measure,
         epochs=recipe.epochs,
         seed=seed,
-        checkpoint=checkpoint,
         label=f"Triplets, width {width}, seed {seed}",
     )
+    history = fit(problem, checkpoint)
     record = {"recipe": recipe.model_dump(), "width": width, "seed": seed, "games": games.digest}
     f.as_evaluator(model, record).save(folder / NETWORK)
     return {"parameters": model.count_params(), "triplets": len(training), "history": history}

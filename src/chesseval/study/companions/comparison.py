@@ -23,10 +23,10 @@ from chesseval.study.corpora import open_corpus
 from chesseval.study.matches import Entry, play_entries
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.records import read_table, write_tables
-from chesseval.study.scoring_job import KerasFallback
+from chesseval.study.scoring import KerasFallback
 from chesseval.study.study import Study
-from chesseval.study.training import run_trainings, training_jobs
-from chesseval.study.training_job import NETWORK
+from chesseval.study.training import training_tasks
+from chesseval.study.training_task import NETWORK
 
 NAME = "comparison"
 
@@ -100,9 +100,9 @@ def _own_entrants(study: Study, executor: Executor, seeds: int) -> list[Entrant]
     known = study.params.variants()
     for name in (names := study.settings(NAME).variants):
         require_one_of(f"{NAME}.{study.scale.companions}.variants", name, known)
-    jobs = training_jobs(study, {name: known[name] for name in names})
+    jobs = training_tasks(study, {name: known[name] for name in names})
     jobs = {(name, seed): job for (name, seed), job in jobs.items() if seed <= seeds}
-    run_trainings(executor, jobs.values())
+    run_tasks(executor, jobs.values(), label="Training")
     players = {("material", 1): partial(NetworkPlayer, "material")}
     for (name, seed), job in jobs.items():
         fallback = KerasFallback(study.root, known[name].model)

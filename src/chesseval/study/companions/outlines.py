@@ -7,7 +7,7 @@ from chesseval.data.encodings import ENCODINGS
 from chesseval.inference.outline import Outline
 from chesseval.networks.architecture import Settings
 from chesseval.networks.sizes import outline_of
-from chesseval.studies.beyond.settings import CHAMPION, START, Beyond
+from chesseval.studies.beyond.settings import Beyond, key_of_step
 from chesseval.studies.regression.labels import SIGNED
 from chesseval.studies.regression.settings import Recipe, Regression
 from chesseval.studies.triplets.settings import Triplets
@@ -17,18 +17,15 @@ def outlines_in(settings: Settings) -> dict[str, Outline]:
     match settings:
         case Beyond():
             return {
-                _beyond_key(name): outline_of(each.recipe, outputs=each.recipe.outputs)
+                key_of_step(name): outline_of(each.recipe)
                 for name, each in settings.resolved.items()
+                if not each.recipe.model and each.recipe.encoding in ENCODINGS
             }
         case Regression():
             return {f"networks.{name}": _regressor(its) for name, its in settings.networks.items()}
         case Triplets():
             return {"width": _ranker(settings.depth, settings.width)}  # small_width is less
     return {}
-
-
-def _beyond_key(name: str) -> str:
-    return name if name in (START, CHAMPION) else f"variants.{name}"
 
 
 def _regressor(recipe: Recipe) -> Outline:

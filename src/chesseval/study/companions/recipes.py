@@ -16,13 +16,14 @@ from chesseval.runs.tasks import Task, run_tasks
 from chesseval.studies.beyond.mcts_player import MctsPlayer
 from chesseval.studies.beyond.measures import measure_evaluator
 from chesseval.studies.beyond.settings import CHAMPION, MAIN, Beyond
-from chesseval.studies.beyond.training import network_after, train_evaluator
+from chesseval.studies.beyond.training import evaluator_task, network_after
 from chesseval.studies.comparison.puzzles import Drawn
 from chesseval.study.companions.puzzles import solve
 from chesseval.study.companions.standings import standings
 from chesseval.study.corpora import open_corpus
 from chesseval.study.matches import play_entries
 from chesseval.study.records import read_table, write_tables
+from chesseval.study.scoring import KerasFallback
 from chesseval.study.study import Study
 from chesseval.study.variants import written
 
@@ -65,7 +66,8 @@ class Seat(NamedTuple):
 
     def player(self, trainings: Trainings) -> Player:
         kind = MctsPlayer if self.search == MCTS else NetworkPlayer
-        return kind(self.network(trainings), Limit(nodes=self.nodes))
+        fallback = _fallback(trainings[self.variant, self.seed])
+        return kind(self.network(trainings), Limit(nodes=self.nodes), fallback)
 
     def after_each_epoch(self) -> list["Seat"]:
         return [self._replace(epoch=epoch) for epoch in range(1, self.epoch + 1)]
@@ -84,13 +86,14 @@ def train(study: Study, executor: Executor, names: Iterable[str]) -> Trainings:
     settings, corpus, trainings = settings_of(study), cache(partial(open_corpus, study)), {}
     for name in names:
         variant = settings.resolved[name]
-        arguments = {
-            "corpora": list(map(corpus, settings.games[variant.games])),
-            "held_out": study.params.scoring.held_out,
-            "recipe": variant.recipe,
-        }
+        task = partial(
+            evaluator_task,
+            corpora=list(map(corpus, settings.games[variant.games])),
+            held_out=study.params.scoring.held_out,
+            root=study.root,
+        )
         for seed in range(1, 1 + (1 if name == CHAMPION else _seeds(study))):
-            trainings[name, seed] = Task(study.store, train_evaluator, arguments | {"seed": seed})
+            trainings[name, seed] = task(study.store, variant.recipe, seed=seed)
     # The convolutions are listed last and take longest.
     run_tasks(executor, reversed(trainings.values()), label="Training evaluators")
     return trainings
@@ -130,6 +133,10 @@ def rate(
     return table.merge(rated, on=["label", "seed"]).drop(columns="label")
 
 
+def _fallback(training: Task) -> KerasFallback:
+    return KerasFallback(training.arguments["root"], training.arguments["recipe"].model)
+
+
 def _seeds(study: Study) -> int:
     return settings_of(study).seeds or study.scale.seeds
 
@@ -160,7 +167,7 @@ def _corpora(study: Study, variants: Iterable[str]) -> pd.DataFrame:
 def _measure(study: Study, executor: Executor, trainings: Trainings) -> pd.DataFrame:
     settings, rows = settings_of(study), []
     held_out, count = study.params.scoring.held_out, settings.validation_positions
-    shared = {
+    shared: dict[str, Any] = {
         "games": open_corpus(study, settings.games[MAIN][0]),
         "sample": Sample(part="validation", held_out=held_out, positions=count),
     }
@@ -169,6 +176,8 @@ def _measure(study: Study, executor: Executor, trainings: Trainings) -> pd.DataF
         variant, record = settings.resolved[name], training.result()
         network = network_after(Path(), variant.recipe.epochs).name
         arguments = shared | {"training": training, "network": network}
+        if variant.recipe.model:
+            arguments["fallback"] = _fallback(training)
         tasks.append(Task(study.store, measure_evaluator, arguments))
         facts = {key: record[key] for key in ("parameters", "train_positions")}
         changes = {"like": variant.like, "changes": written(settings.changes(name))}

@@ -1,6 +1,5 @@
 """Scoring one network as a classifier, with the very evaluator that plays its games."""
 
-import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,12 +16,11 @@ from chesseval.inference.network import Network
 from chesseval.networks.fallback import keras_fallback
 from chesseval.networks.metrics import accuracies, accuracy_error, by_sign, classifier_metrics
 from chesseval.networks.plugins import find_plugins_in, load_plugin, plugin_code
-from chesseval.runs.behaviours import behaviour_of
+from chesseval.networks.recipe import DRAW_CENTIPAWNS
 from chesseval.runs.store import RunStore
-from chesseval.runs.units import Unit
+from chesseval.runs.tasks import Task
 
-_FILE = "metrics.json"
-DRAW_CENTIPAWNS = 8  # the dissertation's Equation 2.2
+METRICS = "metrics.json"
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,10 @@ class KerasFallback:
 
     root: Path
     model: str | None
+
+    @property
+    def identity(self) -> str | None:
+        return self.model
 
     def __call__(self, network: Network) -> Evaluator:
         find_plugins_in(self.root)
@@ -83,40 +85,45 @@ class Examination:
         return {"validation_positions": len(correct), "validation_accuracy_error": error}
 
 
-@dataclass(frozen=True, kw_only=True)
-class ScoringJob:
-    network: Path
-    keras_outputs: Path | None
-    fallback: KerasFallback
-    examination: Examination
-    store: RunStore
+def scoring_task(
+    store: RunStore,
+    network: Path,
+    examination: Examination,
+    fallback: KerasFallback,
+    keras_outputs: Path | None = None,
+) -> Task:
+    """Given `keras_outputs`, it also measures how far a classifier's evaluator is from Keras."""
+    loaded = Network.load(network)
+    keras_outputs = keras_outputs if loaded.output == "wdl" else None
+    spec = {"network": loaded.digest, "parity": keras_outputs is not None, **examination.spec}
+    arguments = {
+        "network": network,
+        "examination": examination,
+        "fallback": fallback,
+        "keras_outputs": keras_outputs,
+    }
+    return Task(store, score_network, arguments, kind="scoring", spec=spec, result_file=METRICS)
 
-    @cached_property
-    def unit(self) -> Unit:
-        spec = {
-            "network": Network.load(self.network).digest,
-            "parity": self.keras_outputs is not None,
-            "code": behaviour_of(__name__),
-        }
-        return Unit("scoring", spec | self.examination.spec)
 
-    def metrics(self) -> dict[str, Any]:
-        metrics: dict[str, Any] = json.loads((self.store.folder(self.unit) / _FILE).read_bytes())
-        return metrics
-
-    def run(self) -> None:
-        evaluator = load_evaluator(self.network, fallback=self.fallback)
-        is_classifier = Network.load(self.network).output == "wdl"
-        answer = evaluator.probabilities if is_classifier else evaluator.scores
-        chunks: list[tuple[Any, Outcomes]] = [
-            (answer(boards), outcomes) for boards, outcomes in self.examination.positions.chunks()
-        ]
-        answers, outcomes = map(np.concatenate, zip(*chunks, strict=True))
-        score = self.examination.score if is_classifier else self.examination.score_centipawns
-        metrics = score(answers, outcomes)
-        if self.keras_outputs:
-            with np.load(self.keras_outputs) as keras:
-                gaps = np.abs(answers[keras["rows"]] - keras["probabilities"])
-            metrics |= {"parity_positions": len(gaps), "parity_error": float(gaps.max())}
-        with self.store.write(self.unit) as folder:
-            (folder / _FILE).write_text(json.dumps(metrics))
+def score_network(
+    _folder: Path,
+    *,
+    network: Path,
+    examination: Examination,
+    fallback: KerasFallback,
+    keras_outputs: Path | None,
+) -> dict[str, Any]:
+    evaluator = load_evaluator(network, fallback=fallback)
+    is_classifier = Network.load(network).output == "wdl"
+    answer = evaluator.probabilities if is_classifier else evaluator.scores
+    chunks: list[tuple[Any, Outcomes]] = [
+        (answer(boards), outcomes) for boards, outcomes in examination.positions.chunks()
+    ]
+    answers, outcomes = map(np.concatenate, zip(*chunks, strict=True))
+    score = examination.score if is_classifier else examination.score_centipawns
+    metrics = score(answers, outcomes)
+    if keras_outputs:
+        with np.load(keras_outputs) as keras:
+            gaps = np.abs(answers[keras["rows"]] - keras["probabilities"])
+        metrics |= {"parity_positions": len(gaps), "parity_error": float(gaps.max())}
+    return metrics

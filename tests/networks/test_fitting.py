@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from chesseval.networks.backend import keras, tf
-from chesseval.networks.training import seeded_model
-from chesseval.studies.fitting import fit
+from chesseval.networks.fitting import Problem, fit, seeded_model
 
 INPUTS = np.random.default_rng(0).normal(size=(50, 3)).astype(np.float32)
 TARGETS = INPUTS @ np.array([[1], [-2], [3]], np.float32)
@@ -13,23 +12,25 @@ def build():
     return keras.Sequential([keras.Input((3,)), keras.layers.Dropout(0.1), keras.layers.Dense(1)])
 
 
-def train(tuning_losses, **options):
+def train(tuning_losses, checkpoint=None, **options):
     model, losses, seen = seeded_model(build, 1), iter(tuning_losses), []
 
-    def measure():
+    def measure(_epoch):
         seen.append(model.get_weights()[0])
         return {"tuning_loss": next(losses)}
 
-    history = fit(
-        model,
-        keras.optimizers.Adam(0.1),
+    problem = Problem(
+        label="A line",
+        model=model,
+        optimizer=keras.optimizers.Adam(0.1),
         loss=lambda x, y: tf.reduce_mean((model(x, training=True) - y) ** 2),
-        batches=lambda rng: ((INPUTS[r], TARGETS[r]) for r in np.split(rng.permutation(50), [32])),
+        blocks=lambda rng: ((INPUTS[r], TARGETS[r]) for r in np.split(rng.permutation(50), [32])),
+        batch_size=16,
         measure=measure,
         seed=1,
         **options,
     )
-    return history, model.get_weights()[0], seen
+    return fit(problem, checkpoint), model.get_weights()[0], seen
 
 
 def test_early_stopping_keeps_the_best_epoch_also_when_resumed(tmp_path):

@@ -1,0 +1,120 @@
+"""One training of a chapter's network, as a task of the run store."""
+
+import json
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from chesseval.data.positions import Positions, Sample
+from chesseval.data.store import GameStore
+from chesseval.networks.architecture import Architecture
+from chesseval.networks.examples import Examples, gather
+from chesseval.networks.log_loss import log_loss
+from chesseval.networks.plugins import find_plugins_in
+from chesseval.networks.recipe import Recipe
+from chesseval.runs.store import RunStore
+from chesseval.runs.tasks import Task
+
+NETWORK, KERAS_OUTPUTS = "network.npz", "keras_outputs.npz"
+_RECORD, _WEIGHTS = "record.json", "keras_weights.npz"
+_OUTPUTS_KEPT = 10_000
+
+# These name every training. Any other key does so only where it is not at its default.
+_ALWAYS_KEYED = (
+    *("encoding", "embedding", "body", "depth", "width", "pooling", "head", "activation"),
+    *("body_dropout", "head_dropout", "batch_norm", "model"),
+    *("loss", "optimizer", "learning_rate", "batch_size", "epochs"),
+)
+
+
+def training_task(
+    store: RunStore,
+    recipe: Recipe,
+    *,
+    seed: int,
+    training: tuple[GameStore, Sample],
+    validation: tuple[GameStore, Sample],
+    parent: Task | None = None,
+    root: Path,
+    label: str,
+) -> Task:
+    """It starts from the weights of `parent`. The user's own modules are in `root`."""
+    games, sample = training
+    fewest = min(filter(None, (sample.positions, recipe.positions)), default=None)
+    sample = replace(sample, positions=fewest)
+    keys = recipe.spec(_ALWAYS_KEYED, Recipe())
+    spec = {
+        "architecture": {key: keys[key] for key in keys if key in Architecture.model_fields},
+        "fitting": {key: keys[key] for key in keys if key not in Architecture.model_fields},
+        "seed": seed,
+        "training": {"digest": games.digest, **asdict(sample)},
+        "validation": {"digest": validation[0].digest, **asdict(validation[1])},
+        "parent": parent,
+        "plugins": recipe.own_code,
+    }
+    arguments = {"recipe": recipe, "seed": seed, "parent": parent, "root": root, "label": label}
+    arguments |= {"training": (games, sample), "validation": validation}
+    return Task(store, train_network, arguments, kind="training", spec=spec, result_file=_RECORD)
+
+
+def train_network(
+    folder: Path,
+    *,
+    recipe: Recipe,
+    seed: int,
+    training: tuple[GameStore, Sample],
+    validation: tuple[GameStore, Sample],
+    parent: Path | None,
+    root: Path,
+    label: str,
+    spec: dict[str, Any],
+    checkpoint: Path,
+) -> dict[str, Any]:
+    """Leaves the network, its Keras weights, and some of a classifier's outputs in Keras."""
+    from chesseval.networks.learner import Learner
+    from chesseval.networks.losses import predicted_outcomes
+
+    find_plugins_in(root)
+    learner = Learner(recipe, seed, label)
+    if parent:
+        learner.model.set_weights(_weights_in(parent))
+    examples, held_out = training_examples(recipe, *training), Examples.of(Positions(*validation))
+
+    def validate(epoch: int) -> dict[str, float]:
+        outputs = learner.predict(held_out)
+        accuracy = float(np.mean(predicted_outcomes(recipe, outputs) == held_out.outcomes))
+        if recipe.outputs == 1:
+            return {"validation_accuracy": accuracy}
+        if epoch == recipe.epochs:
+            rows = np.unique(np.linspace(0, len(held_out) - 1, _OUTPUTS_KEPT).astype(int))
+            np.savez(folder / KERAS_OUTPUTS, rows=rows, probabilities=outputs[rows])
+        loss = log_loss(outputs, held_out.outcomes)
+        return {"validation_log_loss": loss, "validation_accuracy": accuracy}
+
+    record = spec | {"sources": training[0].summary["sources"]}
+    record |= learner.train(examples, validate, checkpoint)
+    learner.export(record).save(folder / NETWORK)
+    np.savez(folder / _WEIGHTS, *learner.model.get_weights())
+    return record
+
+
+def training_examples(recipe: Recipe, games: GameStore, sample: Sample) -> Examples:
+    if recipe.quiet or recipe.evaluation_share:
+        return gather([games], sample, recipe, evaluated=recipe.evaluation_share > 0)
+    return Examples.of(Positions(games, sample))
+
+
+def trained_model(folder: Path) -> Any:
+    """A training's Keras model as it was trained, with its dropout and batch normalisation."""
+    from chesseval.networks.models import build_model
+
+    model = build_model(Architecture(**json.loads((folder / _RECORD).read_bytes())["architecture"]))
+    model.set_weights(_weights_in(folder))
+    return model
+
+
+def _weights_in(folder: Path) -> list[Any]:
+    with np.load(folder / _WEIGHTS) as saved:
+        return list(saved.values())
