@@ -10,8 +10,8 @@ from pandas.testing import assert_frame_equal
 from chesseval.arena.contract import Limit
 from chesseval.arena.evidence import from_files
 from chesseval.arena.ladder import Arena, Rung, link_rungs, pgn_text, play_ladder
-from chesseval.arena.network_player import NetworkPlayer
 from chesseval.arena.pairs import Pair, seats
+from chesseval.arena.player import Player
 from chesseval.arena.referee import Adjudication
 from chesseval.arena.stored_pairs import pair_unit, parse_games, play_and_store
 from chesseval.errors import ChessevalError
@@ -23,7 +23,7 @@ RUNGS = [
     Rung(level=1350, nodes=100),
     Rung(level=None, nodes=500),
 ]
-MATERIAL = {"material": NetworkPlayer("material", Limit(nodes=100))}
+MATERIAL = {"material": Player("material", limit=Limit(nodes=100))}
 
 
 class Counting(Executor):
@@ -134,7 +134,7 @@ def test_the_key_holds_all_that_decides_the_games_and_no_path(stockfish, opening
         {"seed": 1},
         {"opening": openings[1]},
         {"adjudication": Adjudication()},
-        {"first": NetworkPlayer("material", Limit(nodes=101))},
+        {"first": Player("material", limit=Limit(nodes=101))},
         {"second": replace(rung, level=1400)},
         {"second": replace(rung, native=True)},
         {"second": replace(rung, random_share=0.1)},

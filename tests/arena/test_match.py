@@ -68,6 +68,15 @@ def test_a_network_and_a_uci_engine_play_on_the_clock(threads, stockfish, book, 
     assert is_one_match(tmp_path / "g.pgn")
 
 
+def test_one_model_plays_itself_under_two_searches(threads, book, tmp_path):
+    searches = ["--search", "mcts", "--second-search", "MTD(f)"]
+    limits = ["--games", "2", "--nodes", "50", "--book", book, "--pgn", str(tmp_path / "g.pgn")]
+    result = match("material", "material", *searches, *limits)
+    assert (result["players"], result["faults"]) == (["material by MCTS", "material by MTD(f)"], [])
+    assert '[WhiteOptions "search=MCTS"]' in (tmp_path / "g.pgn").read_text()
+    assert is_one_match(tmp_path / "g.pgn")
+
+
 def refusal(*arguments):
     done = CliRunner().invoke(main, ["match", *map(str, arguments)], catch_exceptions=False)
     assert done.exit_code == 1

@@ -9,7 +9,7 @@ from chesseval.data.positions import Positions, Sample
 from chesseval.inference.network import Network
 from chesseval.networks.architecture import Architecture, Fitting
 from chesseval.study.controls import ControlJob
-from chesseval.study.scoring_job import Examination, KerasFallback, ScoringJob
+from chesseval.study.scoring_job import Examination, ScoringJob
 from chesseval.study.training_job import KERAS_OUTPUTS, NETWORK, TrainingJob
 from goldens.networks import quietly_slow
 from goldens.recording import boards_digest, columns, digest, network_sketch, samples_drawn, sketch
@@ -109,7 +109,7 @@ def scoring(bench):
         job = ScoringJob(
             network=network,
             keras_outputs=keras_outputs,
-            fallback=KerasFallback(_ROOT, None),
+            plugin=None,
             examination=examination,
             store=bench.run_store(),
         )

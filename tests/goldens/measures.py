@@ -5,14 +5,14 @@ from itertools import count
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from chesseval.arena.contract import Opening, Reply, mate_score
+from chesseval.arena.contract import Limit, Opening, Reply, mate_score
 from chesseval.data.positions import Sample
 from chesseval.errors import ChessevalError
 from chesseval.studies.alphavile.examination import attribute_value, score_policy_value
 from chesseval.studies.beyond.measures import measure_evaluator
 from chesseval.studies.comparison.puzzles import PuzzleFile, corpus_puzzles, lichess_puzzles
 from chesseval.studies.comparison.solving import solve_puzzles
-from chesseval.studies.comparison.timing import Unlimited, time_player, timing_positions
+from chesseval.studies.comparison.timing import time_player, timing_positions
 from chesseval.studies.triplets.ranking import draw_examples, rank_played_moves
 from chesseval.studies.triplets.searching import count_nodes, count_sunfish_nodes, time_networks
 from goldens import networks
@@ -152,19 +152,30 @@ class _Stopwatch:
     def __post_init__(self):
         self.limits = []
 
-    def player(self, limit):
+
+@dataclass(frozen=True)
+class _TimedPlayer:
+    watch: _Stopwatch
+    limit: Limit | None = None
+
+    def __post_init__(self):
+        if self.limit:
+            self.watch.limits.append(self.limit.nodes)
+
+    def new_game(self, _seat, _random):
+        watch, nodes = self.watch, self.limit.nodes
+
         def move(turn):
-            self.now += self.fixed + limit.nodes**self.power * (1 + len(turn.moves)) / 100_000
+            watch.now += watch.fixed + nodes**watch.power * (1 + len(turn.moves)) / 100_000
             return Reply("", mate_score(2) if turn.board.is_check() else None)
 
-        self.limits.append(limit.nodes)
-        return SimpleNamespace(new_game=lambda _seat, _random: move)
+        return move
 
 
 def timing(bench):
     def timed(positions, seconds, *, fixed=0.0, power=1.0):
         watch = _Stopwatch(fixed, power)
-        shared = {"player": Unlimited(watch.player), "positions": positions, "seconds": seconds}
+        shared = {"player": _TimedPlayer(watch), "positions": positions, "seconds": seconds}
         with patch("time.process_time", lambda: watch.now):
             try:
                 return time_player(bench.scratch(), **shared) | {"limits tried": watch.limits}

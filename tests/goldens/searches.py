@@ -9,18 +9,13 @@ import chess
 import numpy as np
 
 from chesseval.arena.contract import Limit, Seat, Turn
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.player import Player
 from chesseval.data.positions import Positions, Sample
 from chesseval.inference.loading import load_evaluator
-from chesseval.networks.fallback import keras_fallback
 from chesseval.studies.alphavile.examples import Examples
-from chesseval.studies.alphavile.player import GuidedPlayer
-from chesseval.studies.beyond.mcts_player import MctsPlayer
 from chesseval.studies.texel.evaluator import TexelEvaluator
 from chesseval.studies.texel.layout import FEATURES, PHASE
-from chesseval.studies.texel.player import TexelPlayer
 from chesseval.studies.texel.weights import Weights
-from chesseval.studies.triplets.mtdf_player import MtdfPlayer
 from goldens import networks
 from goldens.recording import digest, sketch
 
@@ -79,7 +74,7 @@ class _WatchedSeat(Seat):
 def search(bench):
     from chesseval.networks.keras_evaluator import KerasEvaluator
 
-    material = NetworkPlayer("material", Limit(nodes=60_000))
+    material = Player("material", limit=Limit(nodes=60_000))
     exact = {
         "dense": bench.scorer,
         "convolution": bench.saved(networks.exact_convolution()),
@@ -94,12 +89,12 @@ def search(bench):
         "on the clock": _on_the_clock(material),
     }
     for name, path in exact.items():
-        player = NetworkPlayer(path, Limit(nodes=3000))
+        player = Player(path, limit=Limit(nodes=3000))
         scores = load_evaluator(path).scores(bench.boards)
         found[name] = _answers(player, _FEW) | {"all": _in_brief(player), "scores": digest(scores)}
     with networks.quietly_slow():
         for name, path in by_keras.items():
-            found[name] = _answers(NetworkPlayer(path, Limit(nodes=150), keras_fallback), _FEW)
+            found[name] = _answers(Player(path, limit=Limit(nodes=150)), _FEW)
     saturating = KerasEvaluator(networks.exact_saturating())
     found["Keras saturating"] = digest(saturating.scores(bench.boards))
     found["probabilities"] = {
@@ -110,24 +105,24 @@ def search(bench):
 
 
 def mcts(bench):
-    player = MctsPlayer("material", Limit(nodes=1500))
+    player = Player("material", "MCTS", Limit(nodes=1500))
     return {
         "material": _answers(player),
         "few nodes": [_in_brief(replace(player, limit=Limit(nodes=n))) for n in (1, 40)],
         "on the clock": _on_the_clock(player),
-        "dense": _in_brief(MctsPlayer(bench.scorer, Limit(nodes=300))),
-        "classifier": _answers(MctsPlayer(bench.classifier, Limit(nodes=300)), _FEW),
+        "dense": _in_brief(Player(bench.scorer, "MCTS", Limit(nodes=300))),
+        "classifier": _answers(Player(bench.classifier, "MCTS", Limit(nodes=300)), _FEW),
     }
 
 
 def mtdf(bench):
-    player = MtdfPlayer("material", Limit(nodes=20_000))
+    player = Player("material", "MTD(f)", Limit(nodes=20_000))
     return {
         "material": _answers(player),
         "nodes to each depth": _nodes_to_each_depth(player),
         "few nodes": [_in_brief(replace(player, limit=Limit(nodes=n))) for n in (1, 40, 700)],
         "on the clock": _on_the_clock(player),
-        "dense": _in_brief(MtdfPlayer(bench.scorer, Limit(nodes=3000))),
+        "dense": _in_brief(Player(bench.scorer, "MTD(f)", Limit(nodes=3000))),
     }
 
 
@@ -143,7 +138,7 @@ def texel_player(bench):
     }
     found = {}
     for name, weights in models.items():
-        player = TexelPlayer(bench.saved(weights), Limit(nodes=2000))
+        player = Player(bench.saved(weights), limit=Limit(nodes=2000))
         scores = digest(TexelEvaluator(weights).scores(boards))
         found[name] = _answers(player, _FEW) | {"all": _in_brief(player), "scores": scores}
     return found
@@ -163,10 +158,10 @@ def alphavile_player(bench):
 
     v1, v2 = (bench.policy_values[kind] for kind in ("resnet", "vit"))
     with patch.object(Network, "predict", staticmethod(networks.exact_prediction)):
-        player = GuidedPlayer(v2, Limit(nodes=100))
+        player = Player(v2, limit=Limit(nodes=100))
         return found | {
             "search": _answers(player),
-            "inputs v1, batches of 3": _in_brief(GuidedPlayer(v1, Limit(nodes=30), batch_size=3)),
+            "inputs v1, batches of 3": _in_brief(Player(v1, limit=Limit(nodes=30), batch_size=3)),
             "on the clock": _on_the_clock(player),
         }
 

@@ -1,5 +1,3 @@
-import pickle
-
 import numpy as np
 import pytest
 
@@ -37,7 +35,7 @@ def twice(layer):
 
 def reloaded(model, tmp_path, **options):
     export_network(model, ENCODING, {}, **options).save(tmp_path / "net.npz")
-    return load_evaluator(tmp_path / "net.npz", fallback=keras_fallback)
+    return load_evaluator(tmp_path / "net.npz")
 
 
 def assert_agrees(evaluator, model):
@@ -87,9 +85,8 @@ def test_a_network_that_needs_keras_plays(tmp_path):
     with pytest.warns(SlowNetworkWarning):
         evaluator = reloaded(model_of(LEFT_TO_KERAS["a branch"]), tmp_path)
     assert AlphaBeta(evaluator).search("6k1/5ppp/8/8/8/8/8/R5K1 w", depth=2).move == "a1a8"
-    with pytest.raises(ChessevalError, match="needs Keras"):
-        load_evaluator(tmp_path / "net.npz")
-    assert pickle.loads(pickle.dumps(keras_fallback)) is keras_fallback
+    with pytest.warns(SlowNetworkWarning):
+        assert load_evaluator(tmp_path / "net.npz", fallback=keras_fallback).name == "net"
 
 
 @pytest.mark.filterwarnings("ignore::chesseval.inference.loading.SlowNetworkWarning")

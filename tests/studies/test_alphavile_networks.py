@@ -7,11 +7,14 @@ import chess
 import numpy as np
 import pytest
 
+from chesseval import explain
 from chesseval.arena.contract import Limit, Seat, Turn
+from chesseval.arena.player import Player
 from chesseval.data.positions import Positions, Sample
 from chesseval.errors import ChessevalError
+from chesseval.inference.loading import load_evaluator
 from chesseval.networks.backend import keras, tf
-from chesseval.rules.notation import move_from_uci, move_to_uci
+from chesseval.rules.notation import board_from_fen, move_from_uci, move_to_uci
 from chesseval.studies.alphavile import losses
 from chesseval.studies.alphavile.attribution import integrated_gradients
 from chesseval.studies.alphavile.examples import Examples
@@ -19,11 +22,12 @@ from chesseval.studies.alphavile.layers import Attention, FusedBatchNorm
 from chesseval.studies.alphavile.models import build_model
 from chesseval.studies.alphavile.network import load_network
 from chesseval.studies.alphavile.optimizer import OneCycle
-from chesseval.studies.alphavile.player import GuidedPlayer
+from chesseval.studies.alphavile.planes import encode
 from chesseval.studies.alphavile.policy_map import places_of
 from chesseval.studies.alphavile.settings import Design, Schedule, Tower
 from chesseval.studies.alphavile.sizes import step_once
 from chesseval.studies.alphavile.training import new_network, train
+from chesseval.studies.alphavile.weights import save_weights
 
 RESNET = Design(tower=Tower(kind="resnet", blocks=1, channels=8))
 HYBRID = Tower(
@@ -188,7 +192,7 @@ def test_with_one_visit_a_player_follows_the_policy_that_was_trained(
 ):
     network = trained[0]
     network.save(tmp_path / "network.npz")
-    mover = GuidedPlayer(tmp_path / "network.npz", Limit(nodes=1)).new_game(Seat(), Random(0))
+    mover = Player(tmp_path / "network.npz", limit=Limit(nodes=1)).new_game(Seat(), Random(0))
     games, plies = Positions(synthetic_games, Sample(part="training", positions=50)).origins()
     logits = network.predict(examples.batch(slice(12), "v2").inputs)[0]
     kept = plies < games["plies"]
@@ -200,6 +204,23 @@ def test_with_one_visit_a_player_follows_the_policy_that_was_trained(
         legal = np.array([move_from_uci(move.uci()) for move in board.legal_moves], np.uint16)
         best = legal[row[places_of(legal, np.array([not board.turn], np.int8))].argmax()]
         assert mover(Turn(board, chess.STARTING_FEN, moves, {})).move == move_to_uci(best)
+
+
+def test_its_file_is_evaluated_and_searched_like_any_other(trained, tmp_path):
+    network, fen = trained[0], "4k3/p7/8/8/8/8/P7/1N2K3 w - - 0 1"
+    network.save(path := tmp_path / "network.npz")
+    boards, past = np.array([board_from_fen(fen)]), np.zeros((1, 8), np.uint16)
+    value = network.predict(encode(boards, past, np.zeros(1, np.int8), "v2"))[1][0]
+    assert load_evaluator(path).scores(boards) == pytest.approx([10_000 * value], abs=1.1)
+    shown = explain(path, fen, nodes=20)
+    win, _, loss = shown.probabilities
+    assert win - loss == pytest.approx(value, abs=1e-4)
+    assert shown.search == Player(path).engine().search(fen, nodes=20)
+    assert Player(path, "alpha-beta").engine().search(fen, depth=1).depth == 1
+
+    save_weights(path, RESNET, network.model.get_weights()[1:])
+    with pytest.raises(ChessevalError, match="do not fit"):
+        load_evaluator(path)
 
 
 def test_a_file_that_is_no_network_is_refused(tmp_path):

@@ -89,7 +89,7 @@ def test_timing_finds_the_nodes_that_fit_whatever_a_move_costs(monkeypatch, fixe
         clock[0] += fixed + each * limit.nodes
         return Reply("", 0)
 
-    player = timing.Unlimited(partial(Scripted, answer))
+    player = Scripted(answer, Limit(nodes=1))
     positions = [Opening(), Opening(moves=("e2e4",))]
     found = timing.time_player(None, player=player, positions=positions, seconds=0.1)
     assert found["nodes"] == pytest.approx(nodes, rel=0.07)

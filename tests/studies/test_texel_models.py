@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from chesseval.arena.contract import Limit, Seat, Turn
+from chesseval.arena.player import Player
 from chesseval.errors import ChessevalError
 from chesseval.rules.board import BOARD
 from chesseval.rules.notation import board_from_fen
@@ -16,7 +17,6 @@ from chesseval.studies.texel.examples import Examples, texel_examples
 from chesseval.studies.texel.features import inputs_of
 from chesseval.studies.texel.layout import FEATURE_NAMES, FEATURES, PHASE
 from chesseval.studies.texel.models import build_model, texel_error, weights_of
-from chesseval.studies.texel.player import TexelPlayer
 from chesseval.studies.texel.training import WEIGHTS_FILE, texel_tuning
 from chesseval.studies.texel.weights import CENTIPAWNS_PER_LOGIT, Weights
 
@@ -94,7 +94,7 @@ def test_a_player_moves_by_its_weights(tmp_path):
     for knights, bishops in ((400, 200), (200, 400)):
         path = tmp_path / f"{knights}.npz"
         tapered(knights=knights, bishops=bishops).save(path)
-        players.append(pickle.loads(pickle.dumps(TexelPlayer(path, Limit(nodes=1)))))
+        players.append(pickle.loads(pickle.dumps(Player(path, limit=Limit(nodes=1)))))
         mover = players[-1].new_game(Seat(), Random(0))
         moves.append(mover(Turn(chess.Board(fen), fen, [], {})).move)
     assert moves == ["d4c5", "d4e5"]

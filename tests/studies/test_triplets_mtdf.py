@@ -4,13 +4,12 @@ import chess
 import pytest
 
 from chesseval.arena.contract import Limit, Seat, Turn
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.player import Player
 from chesseval.engine import mtdf
 from chesseval.engine.alphabeta import AlphaBeta
 from chesseval.engine.features import Features
 from chesseval.engine.mtdf import Mtdf
 from chesseval.inference.loading import load_evaluator
-from chesseval.studies.triplets.mtdf_player import MtdfPlayer
 
 NO_PRUNING = {"null_move": False, "late_move_reductions": False, "exchange_pruning": False}
 
@@ -71,7 +70,10 @@ def test_it_finds_a_mate_at_its_distance(network):
 
 def test_two_searches_of_one_network_share_neither_engine_nor_stored_games(network, games):
     seat, limit = Seat(), Limit(nodes=300)
-    players = {AlphaBeta: NetworkPlayer("dense_64", limit), Mtdf: MtdfPlayer("dense_64", limit)}
+    players = {
+        AlphaBeta: Player("dense_64", limit=limit),
+        Mtdf: Player("dense_64", "MTD(f)", limit),
+    }
     assert players[AlphaBeta].identity != players[Mtdf].identity
     replies = {}
     for search, player in players.items():

@@ -12,7 +12,7 @@ import pytest
 
 from chesseval.arena.contract import Limit, Opening
 from chesseval.arena.ladder import Arena, link_rungs
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.player import Player
 from chesseval.arena.restoring import restore_pairs
 from chesseval.runs.former_keys import former_keys
 from chesseval.runs.store import RunStore
@@ -45,7 +45,7 @@ def test_an_archived_run_store_is_taken_over_whole(archive, tmp_path, monkeypatc
     before, study = units(tmp_path), Study(root=tmp_path)
     table = collect_results(study, [2]).table
     with study.executor() as executor:
-        player = NetworkPlayer("material", Limit(nodes=50))
+        player = Player("material", limit=Limit(nodes=50))
         solve(study, executor, [player], draw_puzzles(study, executor))
     assert units(tmp_path) == before
     assert len({path.parts[-3] for path in before}) == 6

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from chesseval.arena.contract import Limit
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.player import Player
 from chesseval.inference.network import Network
 from chesseval.report.summary import summarise
 from chesseval.runs.fingerprint import imported_modules
@@ -108,7 +108,7 @@ def test_a_constant_from_another_file_is_part_of_a_model(folder, change):
 def test_a_lone_opponent_shrinks_with_node_shares_alone(folder):
     study = Study(root=folder)
     with study.executor() as executor:
-        player = NetworkPlayer("material", Limit(nodes=8))
+        player = Player("material", limit=Limit(nodes=8))
         games = play_entries(study, executor, {("slow", 1, 8): player}, 2)
     assert set(games.rung) == {"stockfish:1350 at 100 nodes"}
     assert [rung.nodes for rung in opponents_at_share(study, 10)] == [10]
@@ -150,4 +150,3 @@ def test_trainings_depend_on_no_code_that_searches_plays_or_reports():
     assert "chesseval.networks.learner" in modules
     assert not {name.split(".")[1] for name in modules} & {"engine", "arena", "stats", "report"}
     assert not modules & {"chesseval.inference.interpreter", "chesseval.networks.metrics"}
-    assert "chesseval.engine.negamax" in imported_modules("chesseval.arena.network_player")

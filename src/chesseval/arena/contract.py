@@ -76,8 +76,8 @@ class Seat:
             close()
 
 
-class Player(Protocol):
-    """A small, frozen, picklable description of who plays."""
+class AnyPlayer(Protocol):
+    """A small, frozen, picklable dataclass that says who plays: a `Player` or another engine."""
 
     @property
     def name(self) -> str: ...

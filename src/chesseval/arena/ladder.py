@@ -20,7 +20,7 @@ from queue import Empty, SimpleQueue
 
 import pandas as pd
 
-from chesseval.arena.contract import Opening, Player
+from chesseval.arena.contract import AnyPlayer, Opening
 from chesseval.arena.pairs import Pair
 from chesseval.arena.pgn import format_pair
 from chesseval.arena.referee import Adjudication, Game
@@ -61,7 +61,7 @@ def link_rungs(arena: Arena, rungs: Sequence[Rung], games: int) -> pd.DataFrame:
 
 def play_ladder(
     arena: Arena,
-    entrants: Mapping[str, Player],
+    entrants: Mapping[str, AnyPlayer],
     rungs: Sequence[Rung],
     links: pd.DataFrame | None,
     games: int,
@@ -87,7 +87,7 @@ class _Series:
     """One player's pairs of games, numbered as its openings are."""
 
     name: str
-    player: Player
+    player: AnyPlayer
     ratings: Mapping[Rung, int]
     begun: list[tuple[Rung, Pair]] = field(default_factory=list)
     finished: dict[int, list[Game]] = field(default_factory=dict)

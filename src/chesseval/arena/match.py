@@ -7,7 +7,6 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import chess
 
@@ -35,15 +34,15 @@ class Match:
         seed: int,
         book: Path | None,
         stockfish: Callable[[], Stockfish],
-        fallback: Callable[[Any], Any],
+        searches: Sequence[str | None] = (None, None),
         adjudication: Adjudication | None = None,
         timeout: float | None = None,
     ) -> None:
         self._games, self._seed, self._book, self._adjudication = games, seed, book, adjudication
         self._stockfish = cache(stockfish)
         self.first, self.second = (
-            parse_player(text, limit, stockfish=self._stockfish, fallback=fallback, timeout=timeout)
-            for text, limit in zip(players, limits, strict=True)
+            parse_player(text, limit, stockfish=self._stockfish, search=search, timeout=timeout)
+            for text, limit, search in zip(players, limits, searches, strict=True)
         )
         self.names = distinct_names(self.first, self.second)
 

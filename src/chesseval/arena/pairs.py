@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import chess
 
-from chesseval.arena.contract import Opening, Player, Seat
+from chesseval.arena.contract import AnyPlayer, Opening, Seat
 from chesseval.arena.referee import Adjudication, Game, play_game
 
 
@@ -23,8 +23,8 @@ seats = _Seats()
 class Pair:
     """Under node limits its games follow from these fields, whichever worker plays them."""
 
-    first: Player
-    second: Player
+    first: AnyPlayer
+    second: AnyPlayer
     opening: Opening
     seed: int
     adjudication: Adjudication | None = None

@@ -4,9 +4,8 @@ import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from chesseval.arena.contract import Limit, Player
+from chesseval.arena.contract import AnyPlayer, Limit
 from chesseval.arena.stockfish import Stockfish
 from chesseval.arena.stockfish_player import StockfishPlayer
 from chesseval.arena.uci_player import UciPlayer
@@ -18,10 +17,10 @@ def parse_player(
     limit: Limit,
     *,
     stockfish: Callable[[], Stockfish],
-    fallback: Callable[[Any], Any] | None = None,
+    search: str | None = None,
     timeout: float | None = None,
-) -> Player:
-    """`stockfish` is called only if that is who plays."""
+) -> AnyPlayer:
+    """`stockfish` is called only if that is who plays. `search` is for a trained model."""
     match text.split(":"):
         case ["uci", _, *_]:
             return UciPlayer.from_command(text.removeprefix("uci:"), limit, timeout)
@@ -34,13 +33,13 @@ def parse_player(
                 f"{text!r} is not a player: write stockfish, stockfish:1800 or "
                 "stockfish:1800:native, with any level."
             )
-    from chesseval.arena.network_player import NetworkPlayer  # Only a network needs Numba.
+    from chesseval.arena.player import Player  # Only a model needs Numba.
 
-    return NetworkPlayer(text, limit, fallback)
+    return Player(text, search, limit)
 
 
-def files_of(player: Player) -> list[Path]:
-    """Its network, or its program and any file that its command names."""
+def files_of(player: AnyPlayer) -> list[Path]:
+    """Its model's file, or its program and any file that its command names."""
     if isinstance(player, StockfishPlayer):
         return [player.stockfish.path]
     if isinstance(player, UciPlayer):
@@ -48,14 +47,17 @@ def files_of(player: Player) -> list[Path]:
         values = [argument.partition("=")[2] for argument in arguments]
         words = [shutil.which(program) or program, *arguments, *values]
         return [Path(word) for word in words if os.path.isfile(word)]  # noqa: PTH113 (any word)
-    net = getattr(player, "net", None)
-    return [net] if isinstance(net, Path) else []
+    model = getattr(player, "model", None)
+    return [model.source] if model and isinstance(model.source, Path) else []
 
 
-def distinct_names(first: Player, second: Player) -> tuple[str, str]:
+def distinct_names(first: AnyPlayer, second: AnyPlayer) -> tuple[str, str]:
     """Their names, extended if need be so that the games tell them apart."""
     if first.name != second.name:
         return first.name, second.name
+    searches = [getattr(player, "search", None) for player in (first, second)]
+    if all(searches) and searches[0] != searches[1]:
+        return f"{first.name} by {searches[0]}", f"{second.name} by {searches[1]}"
     if first.limit != second.limit:
         return f"{first.name} at {first.limit}", f"{second.name} at {second.limit}"
     return f"{first.name} (1)", f"{second.name} (2)"

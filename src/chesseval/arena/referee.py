@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import chess
 
-from chesseval.arena.contract import EngineError, Opening, Player, Seat, Turn
+from chesseval.arena.contract import AnyPlayer, EngineError, Opening, Seat, Turn
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +54,7 @@ class Game:
 
 
 def play_game(
-    players: Mapping[chess.Color, Player],
+    players: Mapping[chess.Color, AnyPlayer],
     seats: Mapping[chess.Color, Seat],
     opening: Opening,
     seed: str,

@@ -1,20 +1,16 @@
 """What each feature of the search is worth: the whole search plays itself less that feature."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from chesseval.arena.contract import Limit, Opening
 from chesseval.arena.match import Tally, play_match
-from chesseval.arena.network_player import NetworkPlayer
 from chesseval.arena.pairs import Pair
+from chesseval.arena.player import Player
 from chesseval.arena.referee import Adjudication
-from chesseval.engine.alphabeta import AlphaBeta
-from chesseval.engine.features import Features
-from chesseval.inference.evaluator import Evaluator
-from chesseval.inference.loading import load_evaluator
-from chesseval.inference.network import Network
+from chesseval.engine.interface import ALPHA_BETA
 from chesseval.stats.elo import Estimate, elo_difference
 
 _PROBES, _DEPTH = 40, 7  # how many openings are searched to count nodes, and how deeply
@@ -44,13 +40,12 @@ def ablate(
     openings: Sequence[Opening],
     *,
     nodes: int,
-    fallback: Callable[[Network], Evaluator] | None = None,
 ) -> Iterator[Gain]:
     """Yields each feature's gain as its match ends, after two games to each opening."""
-    whole, probes = _Variant(net, Limit(nodes=nodes), fallback), openings[:_PROBES]
+    whole, probes = Player(net, ALPHA_BETA, Limit(nodes=nodes)), openings[:_PROBES]
     whole_nodes = _nodes_to_depth(whole, probes)
     for feature in features:
-        less = _Variant(net, whole.limit, fallback, Features(**{feature: False}))
+        less = replace(whole, without=feature)
         tally = _play(executor, whole, less, openings)
         yield Gain(
             feature=feature,
@@ -62,17 +57,7 @@ def ablate(
         )
 
 
-@dataclass(frozen=True)
-class _Variant(NetworkPlayer):
-    features: Features = field(default_factory=Features)
-
-    def _new_engine(self) -> AlphaBeta:
-        return AlphaBeta(load_evaluator(self.net, fallback=self.fallback), features=self.features)
-
-
-def _play(
-    executor: Executor, whole: _Variant, less: _Variant, openings: Sequence[Opening]
-) -> Tally:
+def _play(executor: Executor, whole: Player, less: Player, openings: Sequence[Opening]) -> Tally:
     tally = Tally(("whole", "less"))
     pairs = [Pair(whole, less, opening, 0, _WINS_ONLY) for opening in openings]
     for _, games in play_match(executor, pairs, 2 * len(pairs)):
@@ -82,6 +67,6 @@ def _play(
     return tally
 
 
-def _nodes_to_depth(player: _Variant, openings: Sequence[Opening]) -> int:
-    engine = player._new_engine()
+def _nodes_to_depth(player: Player, openings: Sequence[Opening]) -> int:
+    engine = player.engine()
     return sum(engine.search(line.fen, line.moves, depth=_DEPTH).nodes for line in openings)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.ladder import Arena, play_ladder
-from chesseval.arena.network_player import NetworkPlayer
 from chesseval.arena.openings import EMBEDDED_CORPUS, embedded_openings
+from chesseval.arena.player import Player
 from chesseval.arena.rungs import Rung
 from chesseval.arena.stockfish import find_stockfish
 from chesseval.bench.comparison import Comparison
@@ -35,7 +35,7 @@ def measure(*, trainings: int = 10, games: int = 80, nodes: int = 5000) -> list[
     openings = embedded_openings(stockfish, games // 2, seed=0)
 
     def play(executor: Executor, store: RunStore, count: int) -> None:
-        entrants = {"material": NetworkPlayer("material", Limit(nodes=nodes))}
+        entrants = {"material": Player("material", limit=Limit(nodes=nodes))}
         arena = Arena(stockfish, openings, store, executor, seed=0)
         play_ladder(arena, entrants, [Rung(level=1800, nodes=nodes)], None, count)
 

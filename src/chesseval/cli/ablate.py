@@ -50,14 +50,13 @@ def command(
     from chesseval.arena.match import openings_for
     from chesseval.arena.stockfish import find_stockfish
     from chesseval.bench.ablation import ablate
-    from chesseval.networks.fallback import keras_fallback
     from chesseval.runs.executors import open_executor
 
     openings = openings_for(games, book, find_stockfish, seed=seed)
     rows = []
     with open_executor(workers=workers) as executor:
         chosen = features or FEATURE_NAMES
-        for gain in ablate(executor, net, chosen, openings, nodes=nodes, fallback=keras_fallback):
+        for gain in ablate(executor, net, chosen, openings, nodes=nodes):
             row = asdict(gain) | dict(zip(("elo", "elo_low", "elo_high"), gain.elo, strict=True))
             rows.append(row | {"games": gain.wins + gain.draws + gain.losses, "nodes": nodes})
             click.echo(_line(rows[-1]), err=True)

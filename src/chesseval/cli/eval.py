@@ -10,18 +10,18 @@ from chesseval.cli._output import emit, json_option
 def command(net: str, fens: tuple[str, ...], as_json: bool) -> None:
     """Evaluate positions for the side to move, without searching.
 
-    NET is a network's file, the name of a shipped network, or "material". Put each FEN in quotes.
+    NET is any trained model's file, the name of a shipped network, or "material". Put each FEN
+    in quotes.
     """
     import numpy as np
 
     from chesseval.inference.loading import load_evaluator
-    from chesseval.networks.fallback import keras_fallback
     from chesseval.rules.notation import board_from_fen
 
     if len(fens) > 1 and fens[1] in ("w", "b"):
         raise click.ClickException("a FEN has spaces in it: put it in quotes")
     boards = np.array([board_from_fen(fen) for fen in fens])
-    evaluator = load_evaluator(net, fallback=keras_fallback)
+    evaluator = load_evaluator(net)
     scores = evaluator.scores(boards).tolist()
     probabilities = evaluator.probabilities(boards)
     if probabilities is not None and not np.isfinite(probabilities).all():

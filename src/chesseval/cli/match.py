@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chesseval.cli._output import emit, force_option, json_option
+from chesseval.engine.interface import ALPHA_BETA, MCTS, MTDF
 
 if TYPE_CHECKING:
     from chesseval.arena.match import Tally
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 _DEFAULT_NODES = 5000
 _FAULTS_SHOWN = 10
 _File = click.Path(dir_okay=False, path_type=Path)
+_Search = click.Choice([ALPHA_BETA, MCTS, MTDF], case_sensitive=False)
 
 
 def _parse_clock(_context: Any, _option: Any, text: str | None) -> tuple[float | None, float]:
@@ -41,6 +43,8 @@ def _parse_clock(_context: Any, _option: Any, text: str | None) -> tuple[float |
 @click.option(
     "--second-nodes", type=click.IntRange(1, 10**12), help="Another limit for the second player."
 )
+@click.option("--search", type=_Search, help="For a trained model.  [default: its own]")
+@click.option("--second-search", type=_Search, help="Another search for the second player.")
 @click.option(
     "--clock", metavar="S+I", callback=_parse_clock, help="Seconds for a game, plus so many a move."
 )
@@ -68,6 +72,8 @@ def command(
     games: int,
     nodes: int | None,
     second_nodes: int | None,
+    search: str | None,
+    second_search: str | None,
     clock: tuple[float | None, float],
     seed: int,
     pgn: Path | None,
@@ -82,7 +88,7 @@ def command(
 ) -> None:
     """Play a match, and give the result for the first player.
 
-    A PLAYER is a network (a path, a shipped name or `material`), `stockfish` at full strength,
+    A PLAYER is a model (a path, a shipped name or `material`), `stockfish` at full strength,
     `stockfish:1800` at any level, `stockfish:1800:native` with its own limiter, or `uci:COMMAND`.
     """
     from chesseval.arena.contract import Limit
@@ -90,7 +96,6 @@ def command(
     from chesseval.arena.own_games import is_one_match
     from chesseval.arena.referee import Adjudication
     from chesseval.arena.stockfish import find_stockfish
-    from chesseval.networks.fallback import keras_fallback
     from chesseval.runs.executors import open_executor
     from chesseval.runs.outputs import OutputFile
     from chesseval.stats.sprt import Sprt
@@ -110,7 +115,7 @@ def command(
         seed=seed,
         book=book,
         stockfish=lambda: find_stockfish(stockfish),
-        fallback=keras_fallback,
+        searches=(search, second_search or search),
         adjudication=Adjudication() if adjudicate else None,
         timeout=timeout,
     )

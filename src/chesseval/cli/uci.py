@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from chesseval import cli
-from chesseval.engine.interface import Engine
+from chesseval.engine.interface import MCTS, Engine
 from chesseval.engine.uci import serve
 
 if TYPE_CHECKING:
@@ -25,28 +25,25 @@ def main() -> None:
 
 @click.command()
 @click.argument("net", default="champion")
-@click.option("--mcts", is_flag=True, help="Search by MCTS instead of alpha-beta.")
+@click.option("--mcts", is_flag=True, help="Search by MCTS, as a model with a policy always does.")
 def command(net: str, mcts: bool) -> None:
     """Be a UCI engine that evaluates with NET.
 
-    NET is a network's file, the name of a shipped network, or `material`; by default `champion`.
-    The UCI option EvalFile chooses another.
+    NET is any trained model's file, the name of a shipped network, or `material`; by default
+    `champion`. The UCI option EvalFile chooses another.
     """
 
     def load(eval_file: str) -> "Evaluator":
         from chesseval.inference.loading import load_evaluator
-        from chesseval.networks.fallback import keras_fallback
 
-        return load_evaluator(eval_file or net, fallback=keras_fallback)
+        return load_evaluator(eval_file or net)
 
     def make_engine(evaluator: "Evaluator", hash_mb: int) -> Engine:
-        if mcts:
-            from chesseval.engine.mcts import Mcts
+        from chesseval.engine.searches import new_engine, own_search
 
-            return Mcts(evaluator, tree_mb=hash_mb)
-        from chesseval.engine.alphabeta import AlphaBeta
-
-        return AlphaBeta(evaluator, hash_mb=hash_mb)
+        search = MCTS if mcts else own_search(evaluator)
+        size = "tree_mb" if search == MCTS else "hash_mb"
+        return new_engine(evaluator, search, **{size: hash_mb})
 
     # Python would put off Ctrl-C until compiled code returns, and there is nothing to save.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,4 +1,4 @@
-"""A position as a network sees it, for display in a notebook."""
+"""A position as a model sees it, for display in a notebook."""
 
 from dataclasses import dataclass
 from html import escape
@@ -8,8 +8,8 @@ import chess
 import chess.svg
 import numpy as np
 
-from chesseval.engine.alphabeta import AlphaBeta
 from chesseval.engine.interface import SearchResult
+from chesseval.engine.searches import new_engine
 from chesseval.inference.evaluator import MAX_EVALUATION, Evaluator
 from chesseval.inference.loading import load_evaluator
 from chesseval.rules.board import Board, take_piece
@@ -111,7 +111,7 @@ def explain(net: str | Path | Evaluator, fen: str, *, nodes: int = 50_000) -> Ex
         centipawns=whole,
         probabilities=None if chances is None else tuple(chances[0].tolist()),
         contributions=contributions,
-        search=AlphaBeta(evaluator).search(fen, nodes=nodes),
+        search=new_engine(evaluator).search(fen, nodes=nodes),
     )
 
 

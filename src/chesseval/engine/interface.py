@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+ALPHA_BETA, MCTS, MTDF = "alpha-beta", "MCTS", "MTD(f)"
+
 
 @dataclass(frozen=True, kw_only=True)
 class SearchResult:

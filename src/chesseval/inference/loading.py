@@ -1,49 +1,74 @@
-"""From what a user calls a network to an evaluator that a search can use."""
+"""From what a user calls a model to the model, of whatever kind its file is.
 
-import warnings
-from collections.abc import Callable
+A study brings a kind of its own in `studies/NAME/loading.py`, as a function `load(path)` that
+returns a `Model`, or None for a file of another kind.
+"""
+
+import pkgutil
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from chesseval.errors import ChessevalError
 from chesseval.inference.evaluator import Evaluator, MaterialEvaluator
 from chesseval.inference.interpreter import CompiledEvaluator
+from chesseval.inference.model import Model, holds_array
 from chesseval.inference.network import Network
 
 _SHIPPED = Path(__file__).with_name("shipped")
+_MATERIAL = "material"
+# These lie above this package, and are imported only for a file that needs them.
+_STUDIES, _KERAS = "chesseval.studies", "chesseval.networks.fallback"
 
 
 class SlowNetworkWarning(UserWarning):
     """A network has a layer that does not compile, so Keras runs it."""
 
 
-def shipped_networks() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_SHIPPED.glob("*.npz"))}
+class Material(Model):
+    def evaluator(self) -> Evaluator:
+        return MaterialEvaluator()
+
+
+class CompiledNetwork(Model):
+    def evaluator(self) -> Evaluator:
+        return CompiledEvaluator(Network.load(self.source), self.name)
+
+
+def load_model(net: str | Path) -> Model:
+    """`net` is "material", the name of a shipped network, or the path of any trained model.
+
+    Those names win over files in the working folder: write ./NAME for the file. No code in the
+    file is run, and TensorFlow is not imported.
+    """
+    if net == _MATERIAL:
+        return Material(_MATERIAL, _MATERIAL)
+    path = network_path(net).absolute()  # A worker may have another working folder.
+    if not holds_array(path, "header"):
+        for load in _loaders_of_studies():
+            if model := load(path):
+                return model
+    network = Network.load(path)  # If it is no model at all, this says why.
+    kind: type[Model] = (
+        import_module(_KERAS).KerasNetwork if network.needs_keras else CompiledNetwork
+    )
+    return kind(path, network.digest)
 
 
 def load_evaluator(
     net: str | Path, *, fallback: Callable[[Network], Evaluator] | None = None
 ) -> Evaluator:
-    """`net` is "material", the name of a shipped network, or a path.
+    """`net` is as `load_model`'s. A `fallback` takes Keras's place for what does not compile."""
+    model = load_model(net)
+    if fallback and isinstance(model, import_module(_KERAS).KerasNetwork):
+        model = replace(model, fallback=fallback)
+    return model.evaluator()
 
-    Those names win over files in the working folder: write ./NAME for the file. `fallback` makes
-    the evaluator of a network that needs Keras.
-    """
-    if net == "material":
-        return MaterialEvaluator()
-    path = network_path(net)
-    network = Network.load(path)
-    if not network.needs_keras:
-        return CompiledEvaluator(network, path.stem)
-    if fallback is None:
-        raise ChessevalError(f"{net} needs Keras: pass fallback=keras_fallback to load it")
-    warnings.warn(
-        f"{net} does not compile, so Keras runs it, many times more slowly",
-        SlowNetworkWarning,
-        stacklevel=2,
-    )
-    evaluator = fallback(network)
-    evaluator.name = path.stem
-    return evaluator
+
+def shipped_networks() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_SHIPPED.glob("*.npz"))}
 
 
 def network_path(net: str | Path) -> Path:
@@ -52,6 +77,12 @@ def network_path(net: str | Path) -> Path:
     if isinstance(net, str) and net in shipped:
         return shipped[net]
     if not Path(net).is_file():
-        names = ", ".join(["material", *shipped])
+        names = ", ".join([_MATERIAL, *shipped])
         raise ChessevalError(f"{str(net)!r} is neither a network's file nor one of: {names}")
     return Path(net)
+
+
+def _loaders_of_studies() -> Iterator[Callable[[Path], Model | None]]:
+    for study in pkgutil.iter_modules(import_module(_STUDIES).__path__, f"{_STUDIES}."):
+        if study.ispkg and find_spec(module := f"{study.name}.loading"):
+            yield import_module(module).load

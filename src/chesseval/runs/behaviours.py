@@ -26,10 +26,13 @@ def declared_behaviours() -> dict[str, Behaviour]:
 
 
 @cache
-def behaviour_of(module: str) -> str:
-    """Such as "search 1". Source that the file does not vouch for is named by its own hash."""
+def behaviour_of(*modules: str) -> str:
+    """The one that lists all these modules, such as "search 1".
+
+    Source that the file does not vouch for is named by its own hash.
+    """
     for name, declared in declared_behaviours().items():
-        if module in declared["modules"]:
+        if set(modules) <= set(declared["modules"]):
             source = code_fingerprint(*declared["modules"])
             return f"{name} {declared['version'] if source == declared['source'] else source}"
-    return code_fingerprint(module)
+    return code_fingerprint(*modules)

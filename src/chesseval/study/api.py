@@ -17,7 +17,6 @@ from chesseval.data.selection import Selection
 from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
 from chesseval.inference.network import saved_record
-from chesseval.networks.fallback import keras_fallback
 from chesseval.networks.plugins import find_plugins_in, plugin_code
 from chesseval.runs.executors import open_executor
 from chesseval.runs.outputs import OutputFile
@@ -25,7 +24,7 @@ from chesseval.runs.store import RunStore
 from chesseval.study.finding import find_study
 from chesseval.study.mistakes import checked, require_one_of
 from chesseval.study.params import Params, check_size, load_params
-from chesseval.study.scoring_job import Examination, KerasFallback, ScoringJob
+from chesseval.study.scoring_job import Examination, ScoringJob
 from chesseval.study.study import TEMPLATE, find_root
 from chesseval.study.training import facts_of
 from chesseval.study.training_job import KERAS_OUTPUTS, NETWORK, TrainingJob
@@ -98,7 +97,7 @@ def train(
         scoring = ScoringJob(
             network=job.folder / NETWORK,
             keras_outputs=job.folder / KERAS_OUTPUTS,
-            fallback=KerasFallback(root, settings.model),
+            plugin=settings.model,
             examination=Examination(
                 games=games,
                 sample=validation,
@@ -135,7 +134,6 @@ def play(
         seed=seed,
         book=Path(book) if book else None,
         stockfish=_studys_stockfish,
-        fallback=keras_fallback,
     )
     names, rows = match.names, []
     with open_executor() as executor:

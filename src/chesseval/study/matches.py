@@ -8,14 +8,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from chesseval.arena.contract import Limit, Player
+from chesseval.arena.contract import AnyPlayer, Limit
 from chesseval.arena.ladder import pgn_text, play_ladder
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.player import Player
 from chesseval.arena.rungs import Rung
 from chesseval.errors import ChessevalError
 from chesseval.study.arenas import links_in, open_arena
 from chesseval.study.opponents import opponents_at_share, opponents_of
-from chesseval.study.receipts import PlayerWithoutWeights
 from chesseval.study.records import read_table, typed, write_tables
 from chesseval.study.study import Study
 from chesseval.study.training import Subject, ready_networks
@@ -40,7 +39,7 @@ def play_chapter(study: Study, chapter: int) -> pd.DataFrame:
 def play_entries(
     study: Study,
     executor: Executor,
-    players: Mapping[Entry, Player],
+    players: Mapping[Entry, AnyPlayer],
     games: int,
     opponents: Mapping[Entry, tuple[Rung, ...]] | None = None,
 ) -> pd.DataFrame:
@@ -49,7 +48,7 @@ def play_entries(
         return typed("games", pd.DataFrame(columns=["pgn"]))
     arena = open_arena(study, executor, games)
     links = links_in(study, arena)
-    fields: dict[tuple[Rung, ...], dict[str, Player]] = {}
+    fields: dict[tuple[Rung, ...], dict[str, AnyPlayer]] = {}
     for entry, player in players.items():
         offered = (opponents or {}).get(entry, opponents_of(study))
         fields.setdefault(offered, {})[_name(*entry)] = player
@@ -90,19 +89,18 @@ def _name(variant: str, seed: int, nodes: int) -> str:
     return f"{variant}, seed {seed}, at {nodes} nodes"
 
 
-def _players(study: Study, chapter: int, executor: Executor) -> dict[Entry, Player]:
-    players: dict[Entry, Player] = {
+def _players(study: Study, chapter: int, executor: Executor) -> dict[Entry, AnyPlayer]:
+    players: dict[Entry, AnyPlayer] = {
         (subject.variant, subject.seed, nodes): _player(subject, Limit(nodes=nodes))
         for subject in ready_networks(study, chapter, executor)
         for nodes in subject.node_limits
     }
     if "material" in study.controls(chapter):
         for nodes in filter(None, (study.scale.nodes, study.scale.shipped_nodes)):
-            players["material", 1, nodes] = NetworkPlayer("material", Limit(nodes=nodes))
+            players["material", 1, nodes] = Player("material", limit=Limit(nodes=nodes))
     return players
 
 
-def _player(subject: Subject, limit: Limit) -> Player:
-    if subject.receipt:
-        return PlayerWithoutWeights(subject.path, limit, digest=subject.receipt.digest)
-    return NetworkPlayer(subject.path, limit, subject.fallback)
+def _player(subject: Subject, limit: Limit) -> AnyPlayer:
+    model = subject.receipt.model(subject.path) if subject.receipt else subject.path
+    return Player(model, limit=limit, plugin=subject.plugin)

@@ -12,8 +12,10 @@ from typing import Any, NoReturn
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.ladder import play_ladder
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.player import Player
 from chesseval.errors import ChessevalError
+from chesseval.inference.loading import CompiledNetwork
+from chesseval.inference.model import Model
 from chesseval.runs.behaviours import behaviour_of
 from chesseval.runs.store import RunStore
 from chesseval.runs.units import Unit
@@ -33,15 +35,9 @@ class Receipt:
     record: dict[str, Any]  # of its training
     metrics: dict[str, Any]
 
-
-@dataclass(frozen=True, kw_only=True)
-class PlayerWithoutWeights(NetworkPlayer):
-    """Finds a network's games in the run store, and can play no others."""
-
-    digest: str
-
-    def __post_init__(self) -> None:
-        """There is no file to read."""
+    def model(self, path: Path) -> Model:
+        """With no file at `path`, it finds its games in the run store and can play no others."""
+        return CompiledNetwork(path, self.digest)
 
 
 def receipt_unit(job: TrainingJob, examination: Examination) -> Unit:
@@ -66,18 +62,18 @@ def sufficient_receipts(
     except _NotPlayedError:
         return {}
 
-    def has_played(entry: tuple[str, int], digest: str) -> bool:
-        net = jobs[entry].folder / NETWORK
+    def has_played(entry: tuple[str, int], receipt: Receipt) -> bool:
+        model = receipt.model(jobs[entry].folder / NETWORK)
         try:
             for nodes in study.variants()[entry[0]].node_limits(study.scale.nodes):
-                entrant = {"entrant": PlayerWithoutWeights(net, Limit(nodes=nodes), digest=digest)}
+                entrant = {"entrant": Player(model, limit=Limit(nodes=nodes))}
                 rungs = opponents_at_share(study, nodes)
                 play_ladder(arena, entrant, rungs, links, study.scale.games)
         except _NotPlayedError:
             return False
         return True
 
-    return {entry: each for entry, each in receipts.items() if has_played(entry, each.digest)}
+    return {entry: each for entry, each in receipts.items() if has_played(entry, each)}
 
 
 def restore_receipts(store: RunStore, folder: Path) -> int:

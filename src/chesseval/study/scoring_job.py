@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 
 from chesseval.data.positions import Outcomes, Positions, Sample
 from chesseval.data.store import GameStore
-from chesseval.inference.evaluator import Evaluator
-from chesseval.inference.loading import load_evaluator
+from chesseval.inference.loading import load_model
 from chesseval.inference.network import Network
-from chesseval.networks.fallback import keras_fallback
 from chesseval.networks.metrics import accuracies, accuracy_error, by_sign, classifier_metrics
 from chesseval.networks.plugins import find_plugins_in, load_plugin, plugin_code
 from chesseval.runs.behaviours import behaviour_of
@@ -23,20 +21,6 @@ from chesseval.runs.units import Unit
 
 _FILE = "metrics.json"
 DRAW_CENTIPAWNS = 8  # the dissertation's Equation 2.2
-
-
-@dataclass(frozen=True)
-class KerasFallback:
-    """Imports the module of a user's model first, since it may define layers of its own."""
-
-    root: Path
-    model: str | None
-
-    def __call__(self, network: Network) -> Evaluator:
-        find_plugins_in(self.root)
-        if self.model:
-            load_plugin(self.model)
-        return keras_fallback(network)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +71,7 @@ class Examination:
 class ScoringJob:
     network: Path
     keras_outputs: Path | None
-    fallback: KerasFallback
+    plugin: str | None
     examination: Examination
     store: RunStore
 
@@ -105,7 +89,8 @@ class ScoringJob:
         return metrics
 
     def run(self) -> None:
-        evaluator = load_evaluator(self.network, fallback=self.fallback)
+        find_plugins_in(self.examination.root)
+        evaluator = load_model(self.network).with_plugin(self.plugin).evaluator()
         is_classifier = Network.load(self.network).output == "wdl"
         answer = evaluator.probabilities if is_classifier else evaluator.scores
         chunks: list[tuple[Any, Outcomes]] = [

@@ -15,7 +15,7 @@ from chesseval.study.controls import ControlJob
 from chesseval.study.corpora import open_corpus
 from chesseval.study.receipts import Receipt, receipt_unit, sufficient_receipts
 from chesseval.study.records import Trainings
-from chesseval.study.scoring_job import Examination, KerasFallback, ScoringJob
+from chesseval.study.scoring_job import Examination, ScoringJob
 from chesseval.study.study import Study
 from chesseval.study.training_job import KERAS_OUTPUTS, NETWORK, TrainingJob
 from chesseval.study.variants import Variant
@@ -33,7 +33,7 @@ class Subject:
     path: Path
     record: dict[str, Any]
     node_limits: list[int]
-    fallback: KerasFallback
+    plugin: str | None
     receipt: Receipt | None = None  # With one, there are no weights at `path`.
 
 
@@ -89,7 +89,7 @@ def ready_networks(study: Study, chapter: int, executor: Executor) -> list[Subje
             receipt=(receipt := receipts.get((name, seed))),
             record=receipt.record if receipt else jobs[name, seed].record(),
             node_limits=variant.node_limits(study.scale.nodes),
-            fallback=KerasFallback(study.root, variant.model),
+            plugin=variant.model,
         )
         for name, variant in variants.items()
         for seed in range(1, study.scale.seeds + 1)
@@ -175,7 +175,7 @@ def _shipped(study: Study) -> Iterator[Subject]:
                 path=path,
                 record=Network.load(path).record,
                 node_limits=[nodes],
-                fallback=KerasFallback(study.root, None),
+                plugin=None,
             )
 
 
@@ -183,7 +183,7 @@ def _scoring_job(study: Study, subject: Subject, examination: Examination) -> Sc
     return ScoringJob(
         network=subject.path,
         keras_outputs=subject.path.with_name(KERAS_OUTPUTS) if subject.kind == "network" else None,
-        fallback=subject.fallback,
+        plugin=subject.plugin,
         examination=examination,
         store=study.store,
     )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.ladder import play_ladder
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.player import Player
 from chesseval.errors import ChessevalError
 from chesseval.runs.files import partial_path
 from chesseval.runs.store import RunStore
@@ -22,7 +22,7 @@ from chesseval.study.mistakes import require_one_of
 from chesseval.study.opponents import opponents_of
 from chesseval.study.records import read_table
 from chesseval.study.results import collect_results, rate_games
-from chesseval.study.scoring_job import KerasFallback, ScoringJob
+from chesseval.study.scoring_job import ScoringJob
 from chesseval.study.study import Study
 from chesseval.study.training import examination_of, finish, run_trainings, training_jobs
 from chesseval.study.training_job import NETWORK, TrainingJob
@@ -94,17 +94,17 @@ def _repeat(
     variant, nodes, count = study.variants()[unit[0]], study.scale.nodes, study.scale.games
     job = afresh(training_jobs(study, {unit[0]: variant})[unit])
     run_trainings(executor, [job])
-    network, fallback = job.folder / NETWORK, KerasFallback(study.root, variant.model)
+    network = job.folder / NETWORK
     scoring = ScoringJob(
         network=network,
         keras_outputs=None,
-        fallback=fallback,
+        plugin=variant.model,
         examination=examination_of(study),
         store=store,
     )
     finish(executor, [scoring], "Scoring")
     arena = replace(open_arena(study, executor, count), store=store)
-    player = NetworkPlayer(network, Limit(nodes=nodes), fallback)
+    player = Player(network, limit=Limit(nodes=nodes), plugin=variant.model)
     games = play_ladder(arena, {_AGAIN: player}, opponents_of(study), links, count)
     return scoring.metrics(), games
 

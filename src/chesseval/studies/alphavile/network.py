@@ -1,7 +1,6 @@
-"""A model ready to be asked, and its file: the design and the weights, as plain arrays."""
+"""A model ready to be asked."""
 
 import time
-import zipfile
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from chesseval.studies.alphavile.models import build_model
 from chesseval.studies.alphavile.planes import encode
 from chesseval.studies.alphavile.policy_map import places_of
 from chesseval.studies.alphavile.settings import Design
+from chesseval.studies.alphavile.weights import digest_of, load_weights, save_weights
 
 Floats = NDArray[np.float32]
 
@@ -69,19 +69,20 @@ class Network:
         return 1e6 * min(seconds) / _TIMED_BATCH
 
     def save(self, path: Path) -> None:
-        np.savez(path, *self.model.get_weights(), design=self.design.model_dump_json())
+        save_weights(path, self.design, self.model.get_weights())
+
+
+def load_network(path: Path) -> Network:
+    return _network_in(path, digest_of(path))
 
 
 @lru_cache(maxsize=16)  # Building and tracing a small model costs more than its games.
-def load_network(path: Path) -> Network:
-    """For a file of the run store, which never changes."""
+def _network_in(path: Path, _digest: str) -> Network:
+    design, weights = load_weights(path)
     compute_repeatably()
     use_standard_settings()
-    try:
-        with path.open("rb") as file, np.load(file) as saved:
-            design = Design.model_validate_json(saved["design"].item())
-            model = build_model(design)
-            model.set_weights([saved[f"arr_{number}"] for number in range(len(saved) - 1)])
-    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile) as error:
-        raise ChessevalError(f"{path} is no policy and value network: {error}") from error
+    model = build_model(design)
+    if [each.shape for each in weights] != [tuple(each.shape) for each in model.weights]:
+        raise ChessevalError(f"the weights in {path} do not fit the design that it names")
+    model.set_weights(weights)
     return Network(design, model)

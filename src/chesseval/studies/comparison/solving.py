@@ -6,13 +6,13 @@ from random import Random
 
 import chess
 
-from chesseval.arena.contract import EngineError, Player, Turn
+from chesseval.arena.contract import AnyPlayer, EngineError, Turn
 from chesseval.arena.pairs import seats
 from chesseval.errors import ChessevalError
 
 
 def solve_puzzles(
-    _folder: Path, *, player: Player, puzzles: Sequence[tuple[str, Sequence[str]]]
+    _folder: Path, *, player: AnyPlayer, puzzles: Sequence[tuple[str, Sequence[str]]]
 ) -> list[bool]:
     """Whether it solves each, given as a FEN and a solution."""
     try:
@@ -22,7 +22,7 @@ def solve_puzzles(
         raise ChessevalError(f"{player.name} failed at a puzzle: {error}") from error
 
 
-def solves(player: Player, fen: str, solution: Sequence[str]) -> bool:
+def solves(player: AnyPlayer, fen: str, solution: Sequence[str]) -> bool:
     board, mover = chess.Board(fen), player.new_game(seats.first, Random(fen))
     for ply, expected in enumerate(solution):
         if ply % 2 == 0:

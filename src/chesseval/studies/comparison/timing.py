@@ -1,15 +1,15 @@
 """How many nodes a player searches in a given time, found from outside by timing its moves."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 from random import Random
 from statistics import fmean
 from typing import Any
 
-from chesseval.arena.contract import Limit, Opening, Player, Turn, moves_to_mate
+from chesseval.arena.contract import AnyPlayer, Limit, Opening, Turn, moves_to_mate
 from chesseval.arena.openings import final_position
 from chesseval.arena.pairs import seats
 from chesseval.data.store import NO_EVAL, GameStore
@@ -23,17 +23,6 @@ _FIRST_NODES = 16
 _MOST_ROUNDS = 10
 _NEAR_ENOUGH = 0.1
 _LARGEST_STEP = 30
-
-
-@dataclass(frozen=True)
-class Unlimited:
-    """A player that has yet to be given its limit."""
-
-    at: Callable[[Limit], Player]
-
-    @property
-    def identity(self) -> dict[str, Any]:
-        return self.at(Limit(nodes=1)).identity
 
 
 def timing_positions(games: GameStore, count: int) -> list[Opening]:
@@ -58,11 +47,12 @@ def timing_positions(games: GameStore, count: int) -> list[Opening]:
 
 
 def time_player(
-    _folder: Path, *, player: Unlimited, positions: Sequence[Opening], seconds: float
+    _folder: Path, *, player: AnyPlayer, positions: Sequence[Opening], seconds: float
 ) -> dict[str, Any]:
     """The node limit at which a move takes `seconds`, and each position's time near that limit.
 
-    A move has a fixed cost too, so a rate measured at some other limit would mislead.
+    A move has a fixed cost too, so a rate measured at some other limit would mislead. The
+    player's own limit is ignored: give it one node, so that each player is timed only once.
     """
     _move_times(player, _FIRST_NODES, positions[:1])  # Loads and compiles.
     nodes = _FIRST_NODES
@@ -77,9 +67,9 @@ def time_player(
     return {"nodes": nodes, "timed_nodes": timed, "times": times}
 
 
-def _move_times(player: Unlimited, nodes: int, positions: Sequence[Opening]) -> list[float]:
+def _move_times(player: AnyPlayer, nodes: int, positions: Sequence[Opening]) -> list[float]:
     """In CPU seconds, which other work on the machine disturbs less than it does the clock."""
-    limited, times = player.at(Limit(nodes=nodes)), []
+    limited, times = replace(player, limit=Limit(nodes=nodes)), []  # type: ignore[type-var]
     for position in positions:
         mover = limited.new_game(seats.first, Random(0))
         turn = Turn(final_position(position), position.fen, list(position.moves), {})

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -61,5 +60,5 @@ class Weights:
                 return cls(saved["kernel"].astype(np.float32), saved["output"].astype(np.float32))
         except (ChessevalError, OSError) as error:
             raise ChessevalError(f"cannot load the weights in {path}: {error}") from error
-        except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+        except Exception as error:  # A damaged archive raises any of a dozen kinds.
             raise ChessevalError(f"{path} does not hold the weights of a Texel model") from error

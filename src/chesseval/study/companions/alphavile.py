@@ -10,12 +10,12 @@ import pandas as pd
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.pairs import Pair
+from chesseval.arena.player import Player
 from chesseval.arena.stored_pairs import find_games, play_and_store
 from chesseval.data.positions import Sample
 from chesseval.runs.executors import run_all
 from chesseval.runs.tasks import Task, run_tasks
 from chesseval.studies.alphavile.examination import attribute_value, score_policy_value
-from chesseval.studies.alphavile.player import GuidedPlayer
 from chesseval.studies.alphavile.settings import AlphaVile
 from chesseval.studies.alphavile.sizes import step_once
 from chesseval.studies.alphavile.training import NETWORK_FILE, train_policy_value
@@ -129,9 +129,9 @@ class _Work:
             step_once, tower=self.settings.sizes[size], sample=self._sample("training")
         )
 
-    def player(self, trained: Task, limit: Limit) -> GuidedPlayer:
+    def player(self, trained: Task, limit: Limit) -> Player:
         file = trained.folder / NETWORK_FILE
-        return GuidedPlayer(file, limit, batch_size=self.settings.search_batch)
+        return Player(file, limit=limit, batch_size=self.settings.search_batch)
 
     def shape(self, variant: str) -> dict[str, Any]:
         design = self.settings.design(variant)
@@ -165,9 +165,7 @@ class _Work:
         )
 
 
-def _play_matches(
-    work: _Work, executor: Executor, players: dict[_Key, GuidedPlayer]
-) -> pd.DataFrame:
+def _play_matches(work: _Work, executor: Executor, players: dict[_Key, Player]) -> pd.DataFrame:
     """Networks of the same seed meet, and each seed has openings of its own."""
     study, per_seed = work.study, work.settings.match_games // 2
     arena = open_arena(study, executor, 2 * per_seed * study.scale.seeds)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from functools import partial
 
 import pandas as pd
 
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.contract import Limit
+from chesseval.arena.player import Player
 from chesseval.runs.tasks import Task, run_tasks
 from chesseval.studies.beyond.settings import CHAMPION, MAIN
-from chesseval.studies.comparison.timing import Unlimited, time_player, timing_positions
+from chesseval.studies.comparison.timing import time_player, timing_positions
 from chesseval.study.companions import recipes
 from chesseval.study.companions.puzzles import draw_puzzles
 from chesseval.study.companions.recipes import ALPHA_BETA, MCTS, Seat, Trainings, settings_of
@@ -60,7 +60,7 @@ def _in_time(
     settings, tasks = settings_of(study), []
     positions = timing_positions(open_corpus(study, settings.games[MAIN][0]), _TIMED_POSITIONS)
     for seat in seats:
-        player = Unlimited(partial(NetworkPlayer, seat.network(trainings)))
+        player = Player(seat.network(trainings), limit=Limit(nodes=1))
         arguments = {"player": player, "positions": positions, "seconds": settings.seconds}
         tasks.append(Task(study.store, time_player, arguments))
     run_tasks(executor, tasks, label="Timing")

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from chesseval.arena.contract import Player
+from chesseval.arena.contract import AnyPlayer
 from chesseval.arena.ladder import link_rungs, play_ladder
 from chesseval.arena.rungs import ANCHOR, Rung
 from chesseval.stats.elo import elo_difference
@@ -77,7 +77,7 @@ def run(study: Study) -> Champion:
     return Champion.read(folder)
 
 
-def _try(study: Study, executor: Executor, player: Player) -> Iterator[pd.DataFrame]:
+def _try(study: Study, executor: Executor, player: AnyPlayer) -> Iterator[pd.DataFrame]:
     trials = recipes.settings_of(study).trials
     entry = {"variant": CHAMPION, "seed": 1, "nodes": trials.nodes}
     for trial, level, count in (

@@ -9,12 +9,12 @@ from typing import Any, Self
 
 import pandas as pd
 
-from chesseval.arena.contract import Limit, Player
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.contract import AnyPlayer, Limit
+from chesseval.arena.player import Player
 from chesseval.errors import ChessevalError
 from chesseval.runs.tasks import Task, run_tasks
 from chesseval.studies.comparison.settings import Comparison
-from chesseval.studies.comparison.timing import Unlimited, time_player, timing_positions
+from chesseval.studies.comparison.timing import time_player, timing_positions
 from chesseval.study.companions import alphavile, regression, texel, triplets
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.companions.puzzles import draw_puzzles, solve
@@ -23,7 +23,6 @@ from chesseval.study.corpora import open_corpus
 from chesseval.study.matches import Entry, play_entries
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.records import read_table, write_tables
-from chesseval.study.scoring_job import KerasFallback
 from chesseval.study.study import Study
 from chesseval.study.training import run_trainings, training_jobs
 from chesseval.study.training_job import NETWORK
@@ -103,10 +102,9 @@ def _own_entrants(study: Study, executor: Executor, seeds: int) -> list[Entrant]
     jobs = training_jobs(study, {name: known[name] for name in names})
     jobs = {(name, seed): job for (name, seed), job in jobs.items() if seed <= seeds}
     run_trainings(executor, jobs.values())
-    players = {("material", 1): partial(NetworkPlayer, "material")}
+    players = {("material", 1): partial(Player, "material", None)}
     for (name, seed), job in jobs.items():
-        fallback = KerasFallback(study.root, known[name].model)
-        players[name, seed] = partial(NetworkPlayer, job.folder / NETWORK, fallback=fallback)
+        players[name, seed] = partial(Player, job.folder / NETWORK, None, plugin=known[name].model)
     return [
         Entrant(name=name, seed=seed, search="alpha-beta", player=player)
         for (name, seed), player in players.items()
@@ -118,7 +116,7 @@ def _time(study: Study, executor: Executor, field: _Field) -> pd.DataFrame:
     positions = timing_positions(open_corpus(study, settings.corpus), settings.timed_positions)
     shared = {"positions": positions, "seconds": settings.seconds}
     tasks = [
-        Task(study.store, time_player, shared | {"player": Unlimited(entrant.player)})
+        Task(study.store, time_player, shared | {"player": entrant.player(Limit(nodes=1))})
         for _, entrant in field
     ]
     run_tasks(executor, tasks, label="Timing")
@@ -130,10 +128,10 @@ def _time(study: Study, executor: Executor, field: _Field) -> pd.DataFrame:
     )
 
 
-def _play(study: Study, executor: Executor, field: _Field, timed: list[Player]) -> pd.DataFrame:
+def _play(study: Study, executor: Executor, field: _Field, timed: list[AnyPlayer]) -> pd.DataFrame:
     settings: Comparison = study.settings(NAME)
     fewer: dict[Any, int] = settings.slow_games
-    by_games: dict[int, dict[Entry, Player]] = {}
+    by_games: dict[int, dict[Entry, AnyPlayer]] = {}
     for (origin, entrant), on_time in zip(field, timed, strict=True):
         on_nodes = entrant.player(Limit(nodes=settings.nodes))
         for condition, player, games in (

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from chesseval.arena.contract import Limit, Player
+from chesseval.arena.contract import AnyPlayer, Limit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -11,4 +11,4 @@ class Entrant:
     name: str
     seed: int
     search: str  # "alpha-beta", say
-    player: Callable[[Limit], Player]
+    player: Callable[[Limit], AnyPlayer]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from chesseval.arena.contract import Player
+from chesseval.arena.contract import AnyPlayer
 from chesseval.errors import ChessevalError
 from chesseval.runs.tasks import Task, run_tasks
 from chesseval.studies.comparison.puzzles import (
@@ -67,7 +67,7 @@ def _how_to_get_puzzles(study: Study) -> str:
     )
 
 
-def solve(study: Study, executor: Executor, players: list[Player], puzzles: list[Drawn]) -> Any:
+def solve(study: Study, executor: Executor, players: list[AnyPlayer], puzzles: list[Drawn]) -> Any:
     """Booleans, of shape [players, puzzles]."""
     asked = [(puzzle["fen"], puzzle["solution"]) for puzzle in puzzles]
     tasks = [Task(study.store, solve_puzzles, {"player": one, "puzzles": asked}) for one in players]

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from chesseval.arena.contract import Limit, Player
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.contract import AnyPlayer, Limit
+from chesseval.arena.player import Player
 from chesseval.data.positions import Sample
 from chesseval.runs.tasks import Task, run_tasks
-from chesseval.studies.beyond.mcts_player import MctsPlayer
 from chesseval.studies.beyond.measures import measure_evaluator
 from chesseval.studies.beyond.settings import CHAMPION, MAIN, Beyond
 from chesseval.studies.beyond.training import network_after, train_evaluator
@@ -63,9 +62,8 @@ class Seat(NamedTuple):
     def network(self, trainings: Trainings) -> Path:
         return network_after(trainings[self.variant, self.seed].folder, self.epoch)
 
-    def player(self, trainings: Trainings) -> Player:
-        kind = MctsPlayer if self.search == MCTS else NetworkPlayer
-        return kind(self.network(trainings), Limit(nodes=self.nodes))
+    def player(self, trainings: Trainings) -> AnyPlayer:
+        return Player(self.network(trainings), self.search, Limit(nodes=self.nodes))
 
     def after_each_epoch(self) -> list["Seat"]:
         return [self._replace(epoch=epoch) for epoch in range(1, self.epoch + 1)]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from chesseval.arena.contract import Limit
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.player import Player
 from chesseval.runs.tasks import Task, run_tasks
 from chesseval.studies.regression.errors import (
     control_predictions,
@@ -63,7 +63,7 @@ def run(study: Study) -> Records:
         trainings = _train(study, executor, settings.networks)
         nets = {key: str(task.folder / NETWORK) for key, task in trainings.items()}
         players = {
-            (name, seed, nodes): NetworkPlayer(net, Limit(nodes=nodes))
+            (name, seed, nodes): Player(net, limit=Limit(nodes=nodes))
             for (name, seed), net in (nets | {("material", 1): "material"}).items()
         }
         played = play_entries(study, executor, players, games)
@@ -90,7 +90,7 @@ def entrants(study: Study, executor: Executor) -> list[Entrant]:
             name=f"{NAME}_{name}",
             seed=seed,
             search="alpha-beta",
-            player=partial(NetworkPlayer, task.folder / NETWORK),
+            player=partial(Player, task.folder / NETWORK, None),
         )
         for (name, seed), task in _train(study, executor, study.settings(NAME).entrants).items()
     ]

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from chesseval.arena.contract import Limit, Player
+from chesseval.arena.contract import AnyPlayer, Limit
 from chesseval.arena.match import Tally
 from chesseval.arena.pairs import Pair
+from chesseval.arena.player import Player
 from chesseval.arena.stored_pairs import find_games, play_and_store
 from chesseval.runs.executors import run_all
 from chesseval.runs.tasks import Task, run_tasks
@@ -20,7 +21,6 @@ from chesseval.studies.texel import measures
 from chesseval.studies.texel.evaluator import TexelEvaluator
 from chesseval.studies.texel.examples import Examples, texel_examples
 from chesseval.studies.texel.layout import FEATURE_NAMES
-from chesseval.studies.texel.player import TexelPlayer
 from chesseval.studies.texel.settings import TAPERED, TexelSettings
 from chesseval.studies.texel.training import WEIGHTS_FILE, texel_tuning
 from chesseval.studies.texel.weights import CENTIPAWNS_PER_LOGIT, Weights
@@ -75,8 +75,8 @@ class _Tuning(NamedTuple):
     def evaluator(self) -> TexelEvaluator:
         return TexelEvaluator(self.weights())
 
-    def player(self, limit: Limit) -> Player:
-        return TexelPlayer(self.task.folder / WEIGHTS_FILE, limit)
+    def player(self, limit: Limit) -> AnyPlayer:
+        return Player(self.task.folder / WEIGHTS_FILE, limit=limit)
 
 
 def entrants(study: Study, executor: Executor) -> list[Entrant]:

@@ -9,14 +9,13 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from chesseval.arena.contract import Limit, Player
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.contract import AnyPlayer, Limit
 from chesseval.arena.pairs import Pair
+from chesseval.arena.player import Player
 from chesseval.arena.stored_pairs import play_and_store
 from chesseval.data.positions import Sample
 from chesseval.runs.executors import run_all
 from chesseval.runs.tasks import Task, run_tasks
-from chesseval.studies.triplets.mtdf_player import MtdfPlayer
 from chesseval.studies.triplets.ranking import draw_examples, rank_played_moves
 from chesseval.studies.triplets.searching import count_nodes, count_sunfish_nodes, time_networks
 from chesseval.studies.triplets.settings import Triplets
@@ -59,8 +58,8 @@ class _Match(NamedTuple):
     opponent: str
     seed: int
     games: int
-    first: Player
-    second: Player
+    first: AnyPlayer
+    second: AnyPlayer
 
 
 def run(study: Study) -> Records:
@@ -79,7 +78,7 @@ def run(study: Study) -> Records:
 
 def entrants(study: Study, executor: Executor) -> list[Entrant]:
     return [
-        Entrant(name=name, seed=seed, search="alpha-beta", player=partial(NetworkPlayer, _file(at)))
+        Entrant(name=name, seed=seed, search="alpha-beta", player=partial(Player, _file(at), None))
         for (name, seed), at in _train(study, executor).items()
     ]
 
@@ -138,7 +137,7 @@ def _describe(study: Study, trainings: _Trainings) -> dict[str, pd.DataFrame]:
 
 
 def _measure(
-    study: Study, executor: Executor, trainings: _Trainings, sunfish: Player
+    study: Study, executor: Executor, trainings: _Trainings, sunfish: AnyPlayer
 ) -> dict[str, pd.DataFrame]:
     settings = _settings(study)
     jobs: list[tuple[str, dict[str, Any], Task]] = []  # a table, its rows' labels, and their source
@@ -171,13 +170,15 @@ def _measure(
     return {name: pd.DataFrame(rows) for name, rows in tables.items()}
 
 
-def _rate(study: Study, executor: Executor, trainings: _Trainings, sunfish: Player) -> pd.DataFrame:
+def _rate(
+    study: Study, executor: Executor, trainings: _Trainings, sunfish: AnyPlayer
+) -> pd.DataFrame:
     nodes = study.scale.nodes
-    players: dict[Entry, Player] = {
-        (name, seed, nodes): NetworkPlayer(_file(training), Limit(nodes=nodes))
+    players: dict[Entry, AnyPlayer] = {
+        (name, seed, nodes): Player(_file(training), limit=Limit(nodes=nodes))
         for (name, seed), training in trainings.items()
     }
-    players["material", 1, nodes] = NetworkPlayer("material", Limit(nodes=nodes))
+    players["material", 1, nodes] = Player("material", limit=Limit(nodes=nodes))
     # Entered at the others' nodes, which set the strength of a lone opponent.
     players[SUNFISH, 1, nodes] = sunfish
     games = play_entries(study, executor, players, _settings(study).ladder_games)
@@ -188,7 +189,7 @@ def _rate(study: Study, executor: Executor, trainings: _Trainings, sunfish: Play
 
 
 def _matches(
-    study: Study, trainings: _Trainings, speeds: pd.DataFrame, sunfish: Player
+    study: Study, trainings: _Trainings, speeds: pd.DataFrame, sunfish: AnyPlayer
 ) -> Iterator[_Match]:
     settings, limit = _settings(study), Limit(nodes=study.scale.nodes)
     speedup = round(float((speeds["small"] / speeds["main"]).mean()), 1)
@@ -196,15 +197,15 @@ def _matches(
     for seed in _seeds(study):
         main, small, strong = (_file(trainings[name, seed]) for name in (MAIN, SMALL, STRONG))
         ideas = {
-            SMALL: NetworkPlayer(small, limit),
-            SMALL_IN_TIME: NetworkPlayer(small, in_equal_time),
-            STRONG: NetworkPlayer(strong, limit),
-            MTDF: MtdfPlayer(main, limit),
+            SMALL: Player(small, limit=limit),
+            SMALL_IN_TIME: Player(small, limit=in_equal_time),
+            STRONG: Player(strong, limit=limit),
+            MTDF: Player(main, "MTD(f)", limit),
         }
         for name, player in ideas.items():
-            yield _Match(name, MAIN, seed, settings.match_games, player, NetworkPlayer(main, limit))
+            yield _Match(name, MAIN, seed, settings.match_games, player, Player(main, limit=limit))
         for factor in dict.fromkeys(settings.node_factors):
-            player = NetworkPlayer(main, Limit(nodes=factor * settings.sunfish_nodes))
+            player = Player(main, limit=Limit(nodes=factor * settings.sunfish_nodes))
             name = f"{MAIN}, {player.limit.nodes:,} nodes"
             yield _Match(name, SUNFISH, seed, settings.sunfish_games, player, sunfish)
 
