@@ -14,6 +14,7 @@ from chesseval.data import downloads
 from chesseval.data.ingest import ingest
 from chesseval.data.selection import Selection
 from chesseval.errors import ChessevalError
+from chesseval.runs import progress
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -61,7 +62,7 @@ def server(monkeypatch, distinct_games):
 
 
 @pytest.mark.parametrize("honours_range", [True, False])
-def test_a_broken_download_resumes(tmp_path, server, honours_range, capsys):
+def test_a_broken_download_resumes(tmp_path, server, honours_range):
     server.script, server.honours_range = [503, "cut", 429, "whole"], honours_range
     store = ingest([server.url], tmp_path / "out")
     sha256 = hashlib.sha256(server.body).hexdigest()
@@ -70,7 +71,15 @@ def test_a_broken_download_resumes(tmp_path, server, honours_range, capsys):
         [{"name": "games.pgn", "sha256": sha256}],
     )
     assert server.ranges == [None, None, "bytes=5000-", "bytes=5000-"]
-    assert "games.pgn: 100%" in capsys.readouterr().err
+
+
+def test_a_slow_download_shows_how_much_is_left(tmp_path, server, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_FIRST_LINE_SECONDS", 0)
+    server.body, server.script = server.body.ljust(25_000), ["cut"]
+    ingest([server.url], tmp_path / "out")
+    first, last = capsys.readouterr().err.splitlines()
+    assert first.startswith("games.pgn: 5.00k/25.0k, ")
+    assert last.startswith("games.pgn: 20.0k/20.0k, ")
 
 
 def test_a_whole_download_is_kept_and_reused(tmp_path, server):

@@ -85,7 +85,13 @@ def test_a_damaged_later_part_is_an_error(tmp_path, pgn, pack):
         ingest([tmp_path / "games"], tmp_path / "out")
 
 
-@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress])
+def test_a_dump_whose_end_was_never_filled_in_is_an_error(tmp_path, pgn):
+    (tmp_path / "games").write_bytes(like_a_lichess_dump(pgn) + bytes(4096))
+    with pytest.raises(ChessevalError, match="damaged"):
+        ingest([tmp_path / "games"], tmp_path / "out")
+
+
+@pytest.mark.parametrize("pack", [bz2.compress, lzma.compress, zstandard.compress])
 def test_parts_that_unpack_to_many_chunks(tmp_path, pack):
     (tmp_path / "games").write_bytes(pack(b"1. e4" + b" " * 600_000 + b"1-0\n") * 3)
     assert len(ingest([tmp_path / "games"], tmp_path / "out")) == 3

@@ -6,7 +6,7 @@ import pytest
 from jupyter_client import KernelManager
 
 from chesseval.runs import progress as module
-from chesseval.runs.progress import progress
+from chesseval.runs.progress import progress, with_progress
 
 IN_A_KERNEL = """
 import chesseval.runs.progress as progress
@@ -49,6 +49,17 @@ def test_a_terminal_gets_one_line_that_is_redrawn(monkeypatch):
         advance(2)
     assert terminal.getvalue().count("\n") == 1
     assert "\rgames: 100%" in terminal.getvalue()
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_bytes_of_unknown_number_are_counted(monkeypatch, is_terminal):
+    stream = io.StringIO()
+    stream.isatty = lambda: is_terminal
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(module, "_BAR_DELAY_SECONDS", 0)
+    monkeypatch.setattr(module, "_FIRST_LINE_SECONDS", 0)
+    assert list(with_progress("pipe", [bytes(1500)], None)) == [bytes(1500)]
+    assert "1.50k/?, " in stream.getvalue()
 
 
 @pytest.fixture

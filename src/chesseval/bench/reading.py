@@ -10,7 +10,7 @@ from pathlib import Path
 
 import chess.pgn
 import psutil
-import zstandard
+import pyzstd
 
 from chesseval.bench.comparison import Comparison
 from chesseval.data.compression import unpack
@@ -37,7 +37,7 @@ def measure(
     and over, about `games` in all, and its time includes decompressing and writing the store.
     """
     sample, count, peer_rate = _read_with_python_chess(pgn, peer_games)
-    frame = zstandard.compress(sample)
+    frame = pyzstd.compress(sample)
 
     def row(what: str, rate: float) -> Comparison:
         peer = "python-chess, one core"

@@ -16,16 +16,15 @@ from itertools import chain
 from pathlib import PurePath
 from typing import IO, Any
 
-import zstandard
+import pyzstd
 
 from chesseval.errors import ChessevalError
 
 _CHUNK_BYTES = 1 << 18
-_ZSTD_INPUT_BYTES = 1 << 11  # A byte can unpack to 32 KB, and all of it comes at once.
 _MAX_LAYERS = 4
 _ZIP = re.compile(rb"PK(\x03\x04|\x05\x06)")
 _GAME_FILE = re.compile(r"\.((pgn|epd)(\.(zst|gz|bz2|xz))?|zip)$", re.IGNORECASE)
-_DAMAGE = (OSError, zlib.error, lzma.LZMAError, zstandard.ZstdError, zipfile.BadZipFile)
+_DAMAGE = (OSError, zlib.error, lzma.LZMAError, pyzstd.ZstdError, zipfile.BadZipFile)
 
 
 class _Chunks(io.RawIOBase):
@@ -46,8 +45,8 @@ def as_stream(chunks: Iterable[bytes]) -> IO[bytes]:
     return io.BufferedReader(_Chunks(chunks))
 
 
-def chunks_of(stream: IO[bytes], size: int = _CHUNK_BYTES) -> Iterator[bytes]:
-    return iter(partial(stream.read, size), b"")
+def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(stream.read, _CHUNK_BYTES), b"")
 
 
 def peek(stream: IO[bytes], size: int) -> tuple[bytes, IO[bytes]]:
@@ -56,9 +55,9 @@ def peek(stream: IO[bytes], size: int) -> tuple[bytes, IO[bytes]]:
     return head, as_stream(chain([head], chunks_of(stream)))
 
 
-def is_game_file(path: PurePath) -> bool:
+def is_game_file(path: str) -> bool:
     """Whether a file in a folder or an archive is one to read, going by its name."""
-    return bool(_GAME_FILE.search(path.name)) and not _is_hidden(path)
+    return bool(_GAME_FILE.search(path)) and not _is_hidden(path)
 
 
 def unpack(name: str, stream: IO[bytes], layer: int = 0) -> Generator[tuple[str, IO[bytes]]]:
@@ -75,9 +74,9 @@ def unpack(name: str, stream: IO[bytes], layer: int = 0) -> Generator[tuple[str,
         yield name, stream
 
 
-def _gzip_chunks(stream: IO[bytes]) -> Iterator[bytes]:
-    with gzip.open(stream) as file:
-        yield from iter(partial(file.read, _CHUNK_BYTES), b"")
+def _file_chunks(open_file: Callable[[IO[bytes]], Any], stream: IO[bytes]) -> Iterator[bytes]:
+    with open_file(stream) as file:
+        yield from chunks_of(file)
 
 
 def _joined_chunks(new_decompressor: Callable[[], Any], stream: IO[bytes]) -> Iterator[bytes]:
@@ -95,25 +94,13 @@ def _joined_chunks(new_decompressor: Callable[[], Any], stream: IO[bytes]) -> It
         raise EOFError
 
 
-def _zstd_chunks(stream: IO[bytes]) -> Iterator[bytes]:
-    # The library's own stream reader takes a truncated file for a whole one, so go frame by frame.
-    decompressor = zstandard.ZstdDecompressor(max_window_size=1 << 31)
-    frame = decompressor.decompressobj()
-    for packed in chunks_of(stream, _ZSTD_INPUT_BYTES):
-        while packed:
-            if frame.eof:
-                frame = decompressor.decompressobj()
-            yield frame.decompress(packed)
-            packed = frame.unused_data
-    if not frame.eof:
-        raise EOFError
-
-
+_open_zstd = partial(pyzstd.open, level_or_option={pyzstd.DParameter.windowLogMax: 31})
 _FORMATS: dict[bytes, Callable[[IO[bytes]], Iterator[bytes]]] = {
-    rb"\x1f\x8b": _gzip_chunks,
+    rb"\x1f\x8b": partial(_file_chunks, gzip.open),
     rb"BZh[1-9](1AY&SY|\x17rE8P\x90)": partial(_joined_chunks, bz2.BZ2Decompressor),
     rb"\xfd7zXZ\0": partial(_joined_chunks, lzma.LZMADecompressor),
-    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _zstd_chunks,  # a frame, or a skippable one
+    # A frame, or a skippable one, with which Lichess's dumps begin.
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": partial(_file_chunks, _open_zstd),
 }
 
 
@@ -131,10 +118,12 @@ def _unzip(name: str, stream: IO[bytes], layer: int) -> Iterator[tuple[str, IO[b
 
 
 def game_members(archive: zipfile.ZipFile, layer: int = 0) -> list[zipfile.ZipInfo]:
-    files = [m for m in archive.infolist() if not m.is_dir() and not _is_hidden(_path(m))]
+    files = [m for m in archive.infolist() if not m.is_dir() and not _is_hidden(m.filename)]
     if layer == 0 and len(files) == 1:
         return files
-    return sorted((m for m in files if is_game_file(_path(m))), key=lambda member: member.filename)
+    return sorted(
+        (m for m in files if is_game_file(m.filename)), key=lambda member: member.filename
+    )
 
 
 def unpack_member(
@@ -149,12 +138,8 @@ def unpack_member(
     yield from unpack(member_name, as_stream(_checked(member_name, chunks_of(file))), layer + 1)
 
 
-def _path(member: zipfile.ZipInfo) -> PurePath:
-    return PurePath(member.filename)
-
-
-def _is_hidden(path: PurePath) -> bool:
-    return any(part.startswith((".", "__MACOSX")) for part in path.parts)
+def _is_hidden(path: str) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in PurePath(path).parts)
 
 
 def _checked(name: str, chunks: Iterator[bytes]) -> Iterator[bytes]:

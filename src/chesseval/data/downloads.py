@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import suppress
 from http import HTTPStatus
 
@@ -10,17 +10,17 @@ import requests
 import urllib3
 
 from chesseval.errors import ChessevalError
+from chesseval.runs.progress import with_progress
 
 PAUSES_SECONDS = (0.5, 1, 2, 4, 8)  # before each retry since the last progress
 TIMEOUT_SECONDS = 30
 LONGEST_WAIT_SECONDS = 300  # that a server may ask for
 
-_CHUNK_BYTES = 1 << 16
 _PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 _log = logging.getLogger(__name__)
 
 
-def download(url: str, name: str, on_size: Callable[[int], None]) -> Generator[bytes]:
+def download(url: str, name: str) -> Generator[bytes]:
     """Yields the bytes of the file once each and in order, or raises: it never just stops short."""
     received, failures, first_version = 0, 0, None
     while True:
@@ -33,9 +33,8 @@ def download(url: str, name: str, on_size: Callable[[int], None]) -> Generator[b
                 pairs = zip(version, first_version, strict=True)
                 if any(now and then and now != then for now, then in pairs) or at > received:
                     raise ChessevalError(f"{name} changed on the server while it was being read")
-                if size is not None:
-                    on_size(size)
-                for chunk in response.raw.stream(_CHUNK_BYTES, decode_content=False):
+                body = response.raw.stream(decode_content=False)
+                for chunk in with_progress(name, body, size and size - at):
                     # A server that ignores Range sends again what has been yielded already.
                     fresh, at = chunk[received - at :], at + len(chunk)
                     if fresh:

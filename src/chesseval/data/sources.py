@@ -6,19 +6,18 @@ import io
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, cast
 from urllib.parse import unquote
-
-from tqdm import tqdm
 
 from chesseval.data.compression import as_stream, chunks_of, is_game_file
 from chesseval.data.copies import needless_copies
 from chesseval.errors import ChessevalError
-from chesseval.runs.files import partial_path, sync
+from chesseval.runs.files import move_into_place, partial_path
+from chesseval.runs.progress import with_progress
 
 STANDARD_INPUT = "-"
 
@@ -73,7 +72,7 @@ def _files_in(folder: Path) -> list[Path]:
 def _matched(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    named = (file for file in path.rglob("*") if is_game_file(file.relative_to(path)))
+    named = (file for file in path.rglob("*") if is_game_file(str(file.relative_to(path))))
     return sorted(file for file in named if not file.is_dir())
 
 
@@ -94,21 +93,20 @@ class OpenSource:
 
 @contextmanager
 def open_source(source: Source, downloads: Path | None = None) -> Iterator[OpenSource]:
-    """Opens a source, with a progress bar.
+    """Opens a source, and shows the progress of reading it.
 
     With a `downloads` folder, a download that was read to its end without error is kept there
     and used the next time.
     """
     name, keep_as = name_of(source), None
-    if downloads and _is_address(source):
+    if downloads and isinstance(source, str) and source != STANDARD_INPUT:
         address = hashlib.sha256(os.fsencode(source)).hexdigest()[:12]
         keep_as = downloads / f"{address}-{re.sub(r'[^A-Za-z0-9._-]', '_', name)[-100:]}"
         if keep_as.is_file():
             source, keep_as = keep_as, None
 
     with ExitStack() as stack:
-        bar = stack.enter_context(_progress_bar(name, is_download=_is_address(source)))
-        chunks = _open_chunks(source, bar, stack)
+        chunks = stack.enter_context(closing(_chunks(source)))
         if keep_as:
             partial = stack.enter_context(partial_path(keep_as.parent))
             copy = stack.enter_context(partial.open("wb"))
@@ -118,7 +116,6 @@ def open_source(source: Source, downloads: Path | None = None) -> Iterator[OpenS
             nonlocal is_whole
             for chunk in chunks:
                 digest.update(chunk)
-                bar.update(len(chunk))
                 if keep_as:
                     copy.write(chunk)
                 yield chunk
@@ -133,36 +130,21 @@ def open_source(source: Source, downloads: Path | None = None) -> Iterator[OpenS
             opened.sha256 = digest.hexdigest()
             if keep_as:
                 copy.close()
-                sync(partial)
-                partial.replace(keep_as)
+                move_into_place(partial, keep_as)
 
 
-def _is_address(source: Source) -> bool:
-    return isinstance(source, str) and source != STANDARD_INPUT
-
-
-def _progress_bar(name: str, *, is_download: bool) -> "tqdm[Any]":
-    return tqdm(
-        desc=name,
-        unit="B",
-        unit_scale=True,
-        delay=0 if is_download else 2,
-        mininterval=0.2 if sys.stderr.isatty() else 30,  # A log file keeps every update.
-        maxinterval=60,
-    )
-
-
-def _open_chunks(source: Source, bar: "tqdm[Any]", stack: ExitStack) -> Iterator[bytes]:
+def _chunks(source: Source) -> Generator[bytes]:
     if isinstance(source, Path):
         try:
-            bar.total = source.stat().st_size or None
-            return chunks_of(stack.enter_context(source.open("rb")))
+            with source.open("rb") as file:
+                yield from with_progress(source.name, chunks_of(file), source.stat().st_size)
         except OSError as error:
             raise ChessevalError(f"cannot read {source}: {error.strerror}") from error
-    if source == STANDARD_INPUT:
+    elif source == STANDARD_INPUT:
         # `read` waits for a whole chunk in C, where it can miss a Ctrl-C.
-        return iter(cast(io.BufferedReader, sys.stdin.buffer).read1, b"")
-    from chesseval.data.downloads import download  # requests is slow to import
+        chunks = iter(cast(io.BufferedReader, sys.stdin.buffer).read1, b"")
+        yield from with_progress(name_of(source), chunks, None)
+    else:
+        from chesseval.data.downloads import download  # requests is slow to import
 
-    chunks = download(source, name_of(source), on_size=lambda size: setattr(bar, "total", size))
-    return stack.enter_context(closing(chunks))
+        yield from download(source, name_of(source))

@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
@@ -18,7 +18,9 @@ _LONGEST_SILENCE_SECONDS = 600.0
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], object]]:
+def progress(
+    label: str, total: int | None, *, in_bytes: bool = False
+) -> Iterator[Callable[[int], object]]:
     """Yields a function to call with the number of items just finished, which may be 0.
 
     Work that is over in a moment prints nothing.
@@ -31,6 +33,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], object]]:
         with tqdm(
             desc=label,
             total=total,
+            unit_scale=in_bytes,
             file=stream,
             bar_format="{desc}: {percentage:3.0f}%|{bar}| " + _FIGURES,
             delay=_BAR_DELAY_SECONDS,
@@ -40,24 +43,31 @@ def progress(label: str, total: int) -> Iterator[Callable[[int], object]]:
         ) as bar:
             yield bar.update
     else:
-        yield _Log(label, total, stream).advance
+        yield _Log(label, total, in_bytes, stream).advance
+
+
+def with_progress(label: str, chunks: Iterable[bytes], size: int | None) -> Iterator[bytes]:
+    with progress(label, size or None, in_bytes=True) as advance:
+        for chunk in chunks:
+            advance(len(chunk))
+            yield chunk
 
 
 class _Log:
     """Writes a line whenever the time gone has doubled, and one at the end."""
 
-    def __init__(self, label: str, total: int, stream: TextIO) -> None:
-        self.label, self.total, self.stream = label, total, stream
-        self.done = 0
-        self.start = time.monotonic()
-        self.next_line = _FIRST_LINE_SECONDS
+    def __init__(self, label: str, total: int | None, in_bytes: bool, stream: TextIO) -> None:
+        self.label, self.total, self.in_bytes, self.stream = label, total, in_bytes, stream
+        self.done, self.start, self.next_line = 0, time.monotonic(), _FIRST_LINE_SECONDS
 
     def advance(self, count: int) -> None:
         self.done += count
         elapsed = time.monotonic() - self.start
         just_finished = count > 0 and self.done == self.total
         if elapsed >= (_FIRST_LINE_SECONDS if just_finished else self.next_line):
-            figures = tqdm.format_meter(self.done, self.total, elapsed, bar_format=_FIGURES)
+            figures = tqdm.format_meter(
+                self.done, self.total, elapsed, unit_scale=self.in_bytes, bar_format=_FIGURES
+            )
             print(f"{self.label}: {figures}", file=self.stream, flush=True)
             self.next_line = elapsed + min(elapsed, _LONGEST_SILENCE_SECONDS)
 
