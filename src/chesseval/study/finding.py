@@ -1,12 +1,11 @@
 """Finding the study that one is in. Any DVC project has a params.yaml, so its keys must tell."""
 
-import codecs
+import json
 import re
 from pathlib import Path
 
 from chesseval.study.params import Params
 
-_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _PECULIAR_KEYS = (
     "engine_corpus",
     "ladders",
@@ -28,8 +27,7 @@ def find_study() -> Path | None:
 def _is_a_studys(file: Path) -> bool:
     """By its text, unparsed: a study's file with any mistake in it must still be found."""
     data = file.read_bytes()
-    text = data.decode("utf-16" if data.startswith(_UTF_16_MARKS) else "utf-8-sig", "replace")
-    text = re.sub(r"#.*", "", text)
+    text = re.sub(r"#.*", "", data.decode(json.detect_encoding(data), "replace"))
     peculiar = sum(bool(re.search(rf"\b{key}[\"']?\s*:", text)) for key in _PECULIAR_KEYS)
     sections = re.findall(r"(?m)^[\"']?(\w+)[\"']?\s*:", text)
     mostly_ours = 2 * sum(name in Params.model_fields for name in sections) > len(sections)

@@ -13,7 +13,7 @@ from chesseval.runs.jit import inlined, kernel
 Text: TypeAlias = NDArray[np.uint8]
 
 NEWLINE, DOT, DASH, PLUS, SLASH, BACKSLASH, COMMA, COLON, SEMICOLON = b"\n.-+/\\,:;"
-STAR, DOLLAR, PERCENT, HASH, EQUALS, QUOTE, APOSTROPHE, ZERO = b"*$%#=\"'0"
+STAR, DOLLAR, PERCENT, EQUALS, QUOTE, APOSTROPHE, ZERO = b"*$%=\"'0"
 OPEN_TAG, CLOSE_TAG, OPEN_COMMENT, CLOSE_COMMENT, OPEN_VARIATION, CLOSE_VARIATION = b"[]{}()"
 LOWER_CASE = 0x20  # the bit that tells a from A
 
