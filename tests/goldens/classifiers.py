@@ -9,7 +9,7 @@ from chesseval.data.positions import Positions, Sample
 from chesseval.inference.network import Network
 from chesseval.networks.recipe import Recipe
 from chesseval.study.controls import control_task
-from chesseval.study.scoring import Examination, KerasFallback, scoring_task
+from chesseval.study.scoring import Examination, scoring_task
 from chesseval.study.training_task import KERAS_OUTPUTS, NETWORK, training_task
 from goldens.networks import quietly_slow
 from goldens.recording import boards_digest, columns, digest, network_sketch, samples_drawn, sketch
@@ -106,9 +106,7 @@ def scoring(bench):
     np.savez(outputs, rows=[0, 7, 99], probabilities=np.full((3, 3), 0.25, np.float32))
 
     def score(network, examination, keras_outputs=None):
-        task = scoring_task(
-            bench.run_store(), network, examination, KerasFallback(_ROOT, None), keras_outputs
-        )
+        task = scoring_task(bench.run_store(), network, examination, None, keras_outputs)
         with quietly_slow():
             task.run()
         return task.result()

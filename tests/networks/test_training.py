@@ -43,7 +43,7 @@ def train(synthetic_games):
 
     def train(seed=1, checkpoint=None, **changes):
         learner = Learner(SMALL.model_copy(update=changes), seed)
-        history = learner.train(examples, lambda _: {}, checkpoint)["history"]
+        history = learner.train(examples, checkpoint=checkpoint)["history"]
         return SimpleNamespace(history=history, probabilities=learner.predict(examples))
 
     return train

@@ -17,7 +17,6 @@ from chesseval.data.selection import Selection
 from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
 from chesseval.inference.network import saved_record
-from chesseval.networks.fallback import keras_fallback
 from chesseval.networks.plugins import find_plugins_in, plugin_code
 from chesseval.runs.executors import open_executor
 from chesseval.runs.outputs import OutputFile
@@ -25,7 +24,7 @@ from chesseval.runs.store import RunStore
 from chesseval.study.finding import find_study
 from chesseval.study.mistakes import checked, require_one_of
 from chesseval.study.params import Params, check_size, load_params
-from chesseval.study.scoring import Examination, KerasFallback, scoring_task
+from chesseval.study.scoring import Examination, scoring_task
 from chesseval.study.study import TEMPLATE, find_root
 from chesseval.study.training import facts_of
 from chesseval.study.training_task import KERAS_OUTPUTS, NETWORK, training_task
@@ -101,8 +100,7 @@ def train(
         task.run()
         network, outputs = task.folder / NETWORK, task.folder / KERAS_OUTPUTS
         file.write(network.read_bytes())
-        fallback = KerasFallback(root, settings.model)
-        scoring = scoring_task(task.store, network, examination, fallback, outputs)
+        scoring = scoring_task(task.store, network, examination, settings.model, outputs)
         scoring.run()
         return facts_of(task.result()) | dict(scoring.result())
 
@@ -130,7 +128,6 @@ def play(
         seed=seed,
         book=Path(book) if book else None,
         stockfish=_studys_stockfish,
-        fallback=keras_fallback,
     )
     names, rows = match.names, []
     with open_executor() as executor:

@@ -60,7 +60,7 @@ def collect_results(
     )
     rest = [column for column in table if column not in (*RESULT_COLUMNS, "player")]
     rungs = ratings[~ratings["player"].isin(games["player"])]
-    return Results(table[[*RESULT_COLUMNS, *rest]], joined, games, rungs)
+    return Results(table.reindex(columns=[*RESULT_COLUMNS, *rest]), joined, games, rungs)
 
 
 def _trainings_played(reports: Path, chapter: int) -> Trainings:

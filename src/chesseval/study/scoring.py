@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 
 from chesseval.data.positions import Outcomes, Positions, Sample
 from chesseval.data.store import GameStore
-from chesseval.inference.evaluator import Evaluator
-from chesseval.inference.loading import load_evaluator
+from chesseval.inference.loading import load_model
 from chesseval.inference.network import Network
-from chesseval.networks.fallback import keras_fallback
 from chesseval.networks.metrics import accuracies, accuracy_error, by_sign, classifier_metrics
 from chesseval.networks.plugins import find_plugins_in, load_plugin, plugin_code
 from chesseval.networks.recipe import DRAW_CENTIPAWNS
@@ -21,24 +19,6 @@ from chesseval.runs.store import RunStore
 from chesseval.runs.tasks import Task
 
 METRICS = "metrics.json"
-
-
-@dataclass(frozen=True)
-class KerasFallback:
-    """Imports the module of a user's model first, since it may define layers of its own."""
-
-    root: Path
-    model: str | None
-
-    @property
-    def identity(self) -> str | None:
-        return self.model
-
-    def __call__(self, network: Network) -> Evaluator:
-        find_plugins_in(self.root)
-        if self.model:
-            load_plugin(self.model)
-        return keras_fallback(network)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +69,7 @@ def scoring_task(
     store: RunStore,
     network: Path,
     examination: Examination,
-    fallback: KerasFallback,
+    plugin: str | None = None,
     keras_outputs: Path | None = None,
 ) -> Task:
     """Given `keras_outputs`, it also measures how far a classifier's evaluator is from Keras."""
@@ -99,7 +79,7 @@ def scoring_task(
     arguments = {
         "network": network,
         "examination": examination,
-        "fallback": fallback,
+        "plugin": plugin,
         "keras_outputs": keras_outputs,
     }
     return Task(store, score_network, arguments, kind="scoring", spec=spec, result_file=METRICS)
@@ -110,10 +90,11 @@ def score_network(
     *,
     network: Path,
     examination: Examination,
-    fallback: KerasFallback,
+    plugin: str | None,
     keras_outputs: Path | None,
 ) -> dict[str, Any]:
-    evaluator = load_evaluator(network, fallback=fallback)
+    find_plugins_in(examination.root)
+    evaluator = load_model(network).with_plugin(plugin).evaluator()
     is_classifier = Network.load(network).output == "wdl"
     answer = evaluator.probabilities if is_classifier else evaluator.scores
     chunks: list[tuple[Any, Outcomes]] = [

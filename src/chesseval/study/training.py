@@ -15,7 +15,7 @@ from chesseval.study.corpora import open_corpus
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.receipts import Receipt, receipt_unit, sufficient_receipts
 from chesseval.study.records import Trainings
-from chesseval.study.scoring import Examination, KerasFallback, scoring_task
+from chesseval.study.scoring import Examination, scoring_task
 from chesseval.study.study import Study
 from chesseval.study.training_task import KERAS_OUTPUTS, NETWORK, training_task
 from chesseval.study.variants import Variant
@@ -31,7 +31,7 @@ class Subject:
     path: Path
     record: dict[str, Any]
     node_limits: list[int]
-    fallback: KerasFallback
+    plugin: str | None
     receipt: Receipt | None = None  # With one, there are no weights at `path`.
 
 
@@ -101,7 +101,7 @@ def ready_networks(
             receipt=(receipt := receipts.get((name, seed))),
             record=receipt.record if receipt else tasks[name, seed].result(),
             node_limits=variant.node_limits(study.scale.nodes),
-            fallback=KerasFallback(study.root, variant.model),
+            plugin=variant.model,
         )
         for name, variant in variants.items()
         for seed in range(1, study.scale.seeds + 1)
@@ -160,13 +160,13 @@ def _shipped(study: Study) -> Iterator[Subject]:
                 path=path,
                 record=Network.load(path).record,
                 node_limits=[nodes],
-                fallback=KerasFallback(study.root, None),
+                plugin=None,
             )
 
 
 def _scoring(study: Study, subject: Subject, examination: Examination) -> Task:
     outputs = subject.path.with_name(KERAS_OUTPUTS) if subject.kind == "network" else None
-    return scoring_task(study.store, subject.path, examination, subject.fallback, outputs)
+    return scoring_task(study.store, subject.path, examination, subject.plugin, outputs)
 
 
 def _receipt(subject: Subject, scoring: Task) -> Receipt:

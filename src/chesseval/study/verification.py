@@ -10,7 +10,7 @@ import pandas as pd
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.ladder import play_ladder
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.player import Player
 from chesseval.errors import ChessevalError
 from chesseval.runs.files import partial_path
 from chesseval.runs.store import RunStore
@@ -23,7 +23,7 @@ from chesseval.study.mistakes import require_one_of
 from chesseval.study.opponents import opponents_of
 from chesseval.study.records import read_table
 from chesseval.study.results import collect_results, rate_games
-from chesseval.study.scoring import KerasFallback, scoring_task
+from chesseval.study.scoring import scoring_task
 from chesseval.study.study import Study
 from chesseval.study.training import examination_of, training_tasks
 from chesseval.study.training_task import NETWORK
@@ -97,11 +97,11 @@ def _repeat(
     variant, nodes, count = study.variants()[unit[0]], study.scale.nodes, study.scale.games
     training = afresh(training_tasks(study, {unit[0]: variant})[unit])
     run_tasks(executor, [training], label="Training")
-    network, fallback = training.folder / NETWORK, KerasFallback(study.root, variant.model)
-    scoring = scoring_task(store, network, examination_of(study), fallback)
+    network = training.folder / NETWORK
+    scoring = scoring_task(store, network, examination_of(study), variant.model)
     run_tasks(executor, [scoring], label="Scoring")
     arena = replace(open_arena(study, executor, count), store=store)
-    player = NetworkPlayer(network, Limit(nodes=nodes), fallback)
+    player = Player(network, limit=Limit(nodes=nodes), plugin=variant.model)
     games = play_ladder(arena, {_AGAIN: player}, opponents_of(study), links, count)
     return scoring.result(), games
 

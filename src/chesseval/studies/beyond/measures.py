@@ -1,6 +1,5 @@
 """Cheap measures that suit any evaluator, whether it gives one number or three."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +8,9 @@ from scipy import stats
 from chesseval.data.positions import DRAW, Sample
 from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
-from chesseval.inference.evaluator import Evaluator
-from chesseval.inference.loading import load_evaluator
-from chesseval.inference.network import Network
+from chesseval.inference.loading import load_model
 from chesseval.networks.examples import expected_result, labelled_boards, points_of
+from chesseval.networks.plugins import find_plugins_in
 from chesseval.rules.board import BOARD
 
 _LEAST_CHANCE = 1e-4  # as sure as a classifier's score can be
@@ -25,14 +23,16 @@ def measure_evaluator(
     network: str,
     games: GameStore,
     sample: Sample,
-    fallback: Callable[[Network], Evaluator] | None = None,
+    plugin: str | None = None,
+    root: Path = Path(),
 ) -> dict[str, float]:
     """`accuracy` names the winner of a decisive game, `log_loss` is that of the expected result,
     and `agreement` is Spearman's correlation with the games' own evaluations."""
     if not games.with_results().summary["evals"]:
         raise ChessevalError("beyond: the first corpus of games.main needs evaluations")
     boards, outcomes, theirs, _ = zip(*labelled_boards(games, sample, quiet=False), strict=True)
-    evaluator = load_evaluator(training / network, fallback=fallback)
+    find_plugins_in(root.absolute())
+    evaluator = load_model(training / network).with_plugin(plugin).evaluator()
     scores = evaluator.scores(np.concatenate(boards, dtype=BOARD))
     ours = np.array([evaluator.centipawns(score) for score in scores.tolist()])
     return cheap_measures(ours, np.concatenate(theirs), np.concatenate(outcomes))

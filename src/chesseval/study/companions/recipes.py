@@ -9,11 +9,10 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from chesseval.arena.contract import Limit, Player
-from chesseval.arena.network_player import NetworkPlayer
+from chesseval.arena.contract import AnyPlayer, Limit
+from chesseval.arena.player import Player
 from chesseval.data.positions import Sample
 from chesseval.runs.tasks import Task, run_tasks
-from chesseval.studies.beyond.mcts_player import MctsPlayer
 from chesseval.studies.beyond.measures import measure_evaluator
 from chesseval.studies.beyond.settings import CHAMPION, MAIN, Beyond
 from chesseval.studies.beyond.training import evaluator_task, network_after
@@ -23,7 +22,6 @@ from chesseval.study.companions.standings import standings
 from chesseval.study.corpora import open_corpus
 from chesseval.study.matches import play_entries
 from chesseval.study.records import read_table, write_tables
-from chesseval.study.scoring import KerasFallback
 from chesseval.study.study import Study
 from chesseval.study.variants import written
 
@@ -64,10 +62,9 @@ class Seat(NamedTuple):
     def network(self, trainings: Trainings) -> Path:
         return network_after(trainings[self.variant, self.seed].folder, self.epoch)
 
-    def player(self, trainings: Trainings) -> Player:
-        kind = MctsPlayer if self.search == MCTS else NetworkPlayer
-        fallback = _fallback(trainings[self.variant, self.seed])
-        return kind(self.network(trainings), Limit(nodes=self.nodes), fallback)
+    def player(self, trainings: Trainings) -> AnyPlayer:
+        plugin = trainings[self.variant, self.seed].arguments["recipe"].model
+        return Player(self.network(trainings), self.search, Limit(nodes=self.nodes), plugin=plugin)
 
     def after_each_epoch(self) -> list["Seat"]:
         return [self._replace(epoch=epoch) for epoch in range(1, self.epoch + 1)]
@@ -133,10 +130,6 @@ def rate(
     return table.merge(rated, on=["label", "seed"]).drop(columns="label")
 
 
-def _fallback(training: Task) -> KerasFallback:
-    return KerasFallback(training.arguments["root"], training.arguments["recipe"].model)
-
-
 def _seeds(study: Study) -> int:
     return settings_of(study).seeds or study.scale.seeds
 
@@ -176,9 +169,8 @@ def _measure(study: Study, executor: Executor, trainings: Trainings) -> pd.DataF
         variant, record = settings.resolved[name], training.result()
         network = network_after(Path(), variant.recipe.epochs).name
         arguments = shared | {"training": training, "network": network}
-        if variant.recipe.model:
-            arguments["fallback"] = _fallback(training)
-        tasks.append(Task(study.store, measure_evaluator, arguments))
+        given = arguments | {"plugin": variant.recipe.model, "root": study.root}
+        tasks.append(Task(study.store, measure_evaluator, given, spec={"arguments": arguments}))
         facts = {key: record[key] for key in ("parameters", "train_positions")}
         changes = {"like": variant.like, "changes": written(settings.changes(name))}
         rows.append({"variant": name, "seed": seed} | changes | facts)
