@@ -9,6 +9,7 @@ from chesseval.data.encodings import encode_boards
 from chesseval.data.positions import Positions, Sample
 from chesseval.errors import ChessevalError
 from chesseval.networks.backend import keras
+from chesseval.networks.checkpoints import load_checkpoint
 from chesseval.networks.examples import Examples
 from chesseval.networks.fitting import seeded_model
 from chesseval.networks.learner import Learner
@@ -57,7 +58,7 @@ def test_a_training_resumes_bit_for_bit_and_a_damaged_checkpoint_is_redone(train
     np.testing.assert_array_equal(resumed.probabilities, unbroken.probabilities)
 
     damaged = bytearray(checkpoint.read_bytes())
-    damaged[len(damaged) // 3] ^= 1
+    damaged[damaged.index(load_checkpoint(checkpoint)[1][0].tobytes())] ^= 1
     checkpoint.write_bytes(damaged)
     with pytest.warns(UserWarning, match="damaged"):
         redone = train(checkpoint=checkpoint)
