@@ -3,11 +3,15 @@
 import math
 import re
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from numbers import Integral, Real
 from typing import Any
 
 import pandas as pd
+
+from chesseval.stats.units import amount, is_elo, is_share
+from chesseval.stats.units import number as number
 
 _HEADINGS = {"elo": "Elo", "bh": "BH", "holm": "Holm", "stockfish": "Stockfish"}
 _NO_BOUND = "unknown (a clean sweep)"
@@ -16,10 +20,6 @@ _LATEX = {
     **{"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\\": r"\textbackslash{}"},
     **{"<": "$<$", ">": "$>$", "−": "$-$", "×": r"$\times$", "–": "--", "[": "{[}", "]": "{]}"},
 }
-
-
-def number(value: float, digits: int = 0, *, signed: bool = False) -> str:
-    return f"{value:{'+' if signed else ''}z.{digits}f}".replace("-", "−")
 
 
 def percent(value: float) -> str:
@@ -44,14 +44,17 @@ def with_interval(row: Any, column: str, write: Callable[[float], str] = number)
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     """Every cell as text, in the format that its column's name implies."""
     ends = {f"{column}{end}" for column in table for end in ("_low", "_high")}
-    shown = {}
+    shown, rows = {}, table.to_dict("records")
     for column in (column for column in table if column not in ends):
-        write = _writer(str(column), table[column])
-        if {f"{column}_low", f"{column}_high"} <= set(table):
-            cells = [with_interval(row, column, write) for row in table.to_dict("records")]
+        if "metric" in table and str(column).endswith("difference"):
+            writers = [partial(_difference, metric=metric) for metric in table["metric"]]
         else:
-            cells = [_cell(value, write) for value in table[column]]
-        shown[_heading(str(column))] = cells
+            writers = [_writer(str(column), table[column])] * len(table)
+        has_interval = {f"{column}_low", f"{column}_high"} <= set(table)
+        shown[_heading(str(column))] = [
+            with_interval(row, column, write) if has_interval else _cell(row[column], write)
+            for row, write in zip(rows, writers, strict=True)
+        ]
     return pd.DataFrame(shown)
 
 
@@ -95,11 +98,13 @@ def _without_blank_columns(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _writer(column: str, values: pd.Series) -> Callable[[float], str]:
-    if re.search(r"accuracy$|share$", column):
+    if is_share(column):
         return percent
+    if column == "level" and pd.to_numeric(values, errors="coerce").between(0.5, 0.9999).all():
+        return lambda value: f"{100 * value:g}%"
     if re.search(r"(^|_)p(_holm|_bh|_dissertation)?$", column):
         return lambda value: "<0.001" if value < 0.0005 else number(value, 3)
-    if re.search(r"(^|_)elo($|_)|difference$", column):
+    if is_elo(column) or column.endswith("difference"):
         return lambda value: number(value, signed=column.endswith("difference"))
     if column.endswith("log_loss"):
         return lambda value: number(value, 4)
@@ -110,6 +115,10 @@ def _writer(column: str, values: pd.Series) -> Callable[[float], str]:
     if largest < 0.01:
         return lambda value: f"{value:.1e}"
     return lambda value: number(value, 3 if largest < 0.1 else 2 if largest < 100 else 1)
+
+
+def _difference(value: float, metric: str) -> str:
+    return amount(value, metric, signed=True) + "%" * is_share(metric)
 
 
 def _cell(value: Any, write: Callable[[float], str]) -> str:

@@ -4,11 +4,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Transform
 
+_BLUE, _, _, _RED = sns.color_palette("colorblind", 4)
+_POINT: dict[str, Any] = {"linestyle": ""}
+SEED = _POINT | {"marker": "o", "markersize": 4, "color": _BLUE, "alpha": 0.55}
+MEAN = _POINT | {"marker": "s", "markersize": 5, "color": "0.1"}
+PUBLISHED = _POINT | {"marker": "D", "markersize": 6, "color": _RED, "fillstyle": "none"}
 BAR: dict[str, Any] = {"color": "0.1", "linewidth": 1}
 _BOUND = "_bound"  # Legends pass over a label that begins so.
 _KEY = (

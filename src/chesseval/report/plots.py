@@ -1,0 +1,339 @@
+"""Figures that know no study: each goes from tables to a Figure.
+
+`results` has one row per variant and seed, as for `compare`. `metrics` is a column, a list of
+columns, or a mapping from columns to labels, and each gets a panel. A column `published_METRIC`
+adds the source's value. Every seed is drawn, and the axes hold every interval whole.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.transforms import ScaledTranslation
+
+from chesseval.errors import ChessevalError
+from chesseval.report.pages.marks import BAR, MEAN, PUBLISHED, SEED, draw_estimates, ends_of
+from chesseval.stats.bounds import is_bound, open_ends
+from chesseval.stats.units import is_elo, is_share
+from chesseval.stats.variants import variant_means
+
+WIDTH = 9.0  # inches
+Metrics = str | Iterable[str] | Mapping[str, str]
+Curves = str | tuple[str, ...]  # the columns of one panel
+
+_FAINT = {"color": SEED["color"], "alpha": 0.25, "linewidth": 1}
+_ASIDE = 0.25  # of a row: seeds are drawn clear of their mean
+_DASHES = ("-", ":", "--", "-.")
+
+
+def learning_curves(
+    curves: pd.DataFrame,
+    metrics: str | Iterable[Curves] | Mapping[Curves, str] | None = None,
+    *,
+    x: str = "epoch",
+    label: str | None = None,
+) -> Figure:
+    """One line per variant and seed. A tuple of columns shares a panel: solid, dotted, dashed.
+
+    By default there is a panel for each loss and accuracy, with `training_` ones dotted.
+    """
+    panels = _labels(_curves_in(curves) if metrics is None else metrics, curves, x)
+    figure, colours = _figure(3.4), _colours(curves["variant"])
+    keys = {name: {"color": colour, "linestyle": "-"} for name, colour in colours.items()}
+    for axes, (panel, title) in zip(_panels(figure, len(panels)), panels.items(), strict=True):
+        columns = [panel] if isinstance(panel, str) else panel
+        for column, dashes in zip(columns, cycle(_DASHES)):
+            style = {"linestyle": dashes, "linewidth": 1.2, "marker": "." if dashes == "-" else ""}
+            for name, rows in curves.sort_values(x).groupby("variant"):
+                colour = {"color": colours[name]}
+                for _, run in rows.dropna(subset=column).groupby("seed", dropna=False):
+                    axes.plot(run[x], run[column], **style | colour)
+                if f"published_{column}" in rows:
+                    axes.plot(rows[x], rows[f"published_{column}"], **PUBLISHED | colour)
+            if dashes != "-":
+                part = "training" if column.startswith("training_") else _label(column).lower()
+                keys[f"({part})"] = style | {"color": "0.3"}
+            keys |= _published_key(curves, [column], color="0.3")
+        _name(axes.yaxis, columns[0], title)
+        axes.set_xlabel(label or _label(x))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+        if (curves[x] >= 10_000).any():
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    return _with_key(figure, keys, beside=True)
+
+
+def side_by_side(
+    results: pd.DataFrame,
+    metrics: Metrics = "elo",
+    *,
+    variants: Sequence[str] | None = None,
+    **options: Any,
+) -> Figure:
+    """One row per variant. `options` are those of `variant_means`, such as `alpha`.
+
+    `variants` chooses and orders the rows, while the variance is still pooled over all `results`.
+    """
+    labels, names = _labels(metrics, results), _chosen(results, variants)
+    figure, places = _figure(1.3 + 0.33 * len(names)), {name: n for n, name in enumerate(names)}
+    seeds = results[results["variant"].isin(names)]
+    for axes, metric in zip(_panels(figure, len(labels), sharey=True), labels, strict=True):
+        means = _means(results, metric, **options)
+        means = means[means["variant"].isin(names)]
+        _draw_seeds(axes, seeds["variant"].map(places) + _ASIDE, seeds, means, metric, rows=True)
+        _draw_means(axes, means["variant"].map(places), means, metric, rows=True)
+        _name(axes.xaxis, metric, labels[metric])
+        _name_rows(axes, names)
+    return _with_key(figure, _keys(options.get("alpha", 0.05)) | _published_key(seeds, labels))
+
+
+def along(
+    results: pd.DataFrame,
+    setting: str,
+    metrics: Metrics = "elo",
+    *,
+    label: str | None = None,
+    variants: Sequence[str] | None = None,
+    **options: Any,
+) -> Figure:
+    """Against the numbers in the column `setting`. Otherwise as `side_by_side`.
+
+    Variants that were measured at several values, such as node limits, get a line each.
+    """
+    labels = _labels(metrics, results, setting)
+    shown = results[results["variant"].isin(_chosen(results, variants))].dropna(subset=setting)
+    if len(shown) and not pd.api.types.is_numeric_dtype(shown[setting].infer_objects()):
+        raise ChessevalError(f"{setting!r} is not a number. Use side_by_side.")
+    places = shown[["variant", setting]].drop_duplicates()
+    colours = _colours(shown["variant"]) if places["variant"].duplicated().any() else {}
+    figure = _figure(3.5, WIDTH if len(labels) > 1 else 0.75 * WIDTH)
+    aside = ScaledTranslation(0.08, 0, figure.dpi_scale_trans)  # in inches, clear of the mean
+    for axes, metric in zip(_panels(figure, len(labels)), labels, strict=True):
+        _tick_each(axes, sorted(places[setting].astype(float).unique()))
+        if colours:
+            by_value = results.groupby(setting)
+            means = pd.concat(
+                _means(rows, metric, **options).assign(**{setting: at}) for at, rows in by_value
+            )
+        else:
+            means = _means(results, metric, **options)
+        for name, own in means.merge(places).sort_values(setting).groupby("variant"):
+            colour = {"color": colours[name]} if colours else {}
+            seeds = shown[shown["variant"] == name]
+            moved = axes.transData + aside
+            _draw_seeds(axes, seeds[setting], seeds, own, metric, False, colour, transform=moved)
+            _draw_means(axes, own[setting], own, metric, False, colour)
+            axes.plot(own[setting], own[metric].mask(is_bound(own, metric)), lw=1, **colour)
+        axes.set_xlabel(label or _label(setting))
+        _name(axes.yaxis, metric, labels[metric])
+    keys = _keys(options.get("alpha", 0.05)) | _published_key(shown, labels)
+    keys |= {name: {"color": colour, "linestyle": "-"} for name, colour in colours.items()}
+    return _with_key(figure, keys)
+
+
+def forest(
+    comparisons: pd.DataFrame, results: pd.DataFrame | None = None, *, label: str | None = None
+) -> Figure:
+    """A table from `compare_pairs`, with a panel for each metric in it.
+
+    With `results`, each seed of `first` is drawn too, minus the mean of `second`.
+    """
+    seconds = comparisons["second"].astype("str")
+    shared = seconds.iloc[0] if seconds.nunique(dropna=False) == 1 else None
+    names = comparisons["first"].astype("str")
+    if shared is None:
+        names = (names + " − " + seconds).fillna(names)
+    places = {name: n for n, name in enumerate(names.unique())}
+    by_metric = comparisons.assign(place=names.map(places)).groupby("metric", sort=False)
+    figure = _figure(1.4 + 0.3 * len(places), WIDTH if len(by_metric) > 1 else 0.8 * WIDTH)
+    panels = _panels(figure, len(by_metric), sharey=True)
+    for axes, (metric, rows) in zip(panels, by_metric, strict=True):
+        axes.axvline(0, color="0.3", linewidth=0.8)
+        for row in rows.itertuples() if results is not None else ():
+            gains = _gains(results, row.first, row.second, metric)
+            draw_estimates(axes, [row.place + _ASIDE] * len(gains), gains, SEED, rows=True)
+        _draw_means(axes, rows["place"], rows, "difference", rows=True)
+        title = f"Difference in {'Elo' if metric == 'elo' else metric.replace('_', ' ')}"
+        title += f" from {shared}" if isinstance(shared, str) else ""
+        _name(axes.xaxis, metric, label or title)
+        _name_rows(axes, list(places))
+    keys = _keys(1 - comparisons["level"].min()) if len(comparisons) else {}
+    if results is None:
+        keys.pop("one seed", None)
+    return _with_key(figure, keys | _published_key(comparisons, ["difference"]))
+
+
+def against_elo(results: pd.DataFrame, metrics: Metrics, *, label: str | None = None) -> Figure:
+    """Each network's `elo`, with its interval, against other columns. `label` is that of `elo`."""
+    labels, figure = _labels(metrics, results, "elo"), _figure(3.9)
+    keys = {"one network, with its interval": SEED}
+    panels = _panels(figure, len(labels), sharey=True)
+    for axes, metric in zip(panels, labels, strict=True):
+        ratings = ends_of(open_ends(results), "elo")
+        draw_estimates(axes, results[metric], ratings, SEED, rows=False, bar=_FAINT)
+        theirs = results.reindex(columns=[f"published_{metric}", "published_elo"]).dropna()
+        axes.plot(*theirs.drop_duplicates().to_numpy(float).T, **PUBLISHED | {"markersize": 4})
+        keys |= _published_key(theirs, [metric])
+        _name(axes.xaxis, metric, labels[metric])
+        panels[0].set_ylabel(label or _label("elo"))
+    return _with_key(figure, keys)
+
+
+def intervals(table: pd.DataFrame, metrics: Metrics = "elo", *, by: str = "player") -> Figure:
+    """Rows that have their own `METRIC_low` and `METRIC_high`, such as the opponents' ratings."""
+    labels, figure = _labels(metrics, table, by), _figure(1.2 + 0.33 * len(table))
+    for axes, metric in zip(_panels(figure, len(labels), sharey=True), labels, strict=True):
+        _draw_means(axes, range(len(table)), open_ends(table), metric, rows=True)
+        _name(axes.xaxis, metric, labels[metric])
+        _name_rows(axes, list(table[by]))
+    return _with_key(figure, _published_key(table, labels))
+
+
+def _curves_in(curves: pd.DataFrame) -> dict[Curves, str]:
+    panels: dict[Curves, str] = {}
+    for measure in ("loss", "accuracy", "share", "mae"):
+        columns = [name for name in curves if name.endswith(measure) and "published_" not in name]
+        training = [name for name in columns if name.startswith("training_")]
+        held_out = [name for name in columns if name not in training]
+        if len(held_out) == 1:
+            panels[(*held_out, *training)] = _label(held_out[0])
+        else:
+            panels |= {name: _label(name) for name in columns}
+    return panels
+
+
+def _means(results: pd.DataFrame, metric: str, **options: Any) -> pd.DataFrame:
+    theirs = results.reindex(columns=[f"published_{metric}"]).astype(float)
+    means = variant_means(results, metric, **options)
+    return means.join(theirs.groupby(results["variant"]).mean(), on="variant")
+
+
+def _gains(results: pd.DataFrame, first: str, second: str | None, metric: str) -> pd.DataFrame:
+    ends = ends_of(open_ends(results), metric)
+    own = ends[results["variant"] == first]
+    if pd.isna(second):
+        return own
+    other = results["variant"] == second
+    # A seed's gain over a mere bound is not known.
+    is_known = not is_bound(open_ends(results[other]), metric).any()
+    return own - ends.loc[other, "value"].mean() if is_known else own[:0]
+
+
+def _draw_seeds(
+    axes: Axes,
+    places: pd.Series,
+    seeds: pd.DataFrame,
+    means: pd.DataFrame,
+    metric: str,
+    rows: bool,
+    colour: Mapping[str, Any] = {},
+    **how: Any,
+) -> None:
+    """Where a mean has no interval, its seeds show those of their own games."""
+    ends = ends_of(open_ends(seeds), metric)
+    lone = seeds["variant"].isin(means.loc[means[f"{metric}_low"].isna(), "variant"]).to_numpy()
+    style = {**SEED, **colour}
+    draw_estimates(axes, places[lone], ends[lone], style, rows=rows, bar={**_FAINT, **colour})
+    marked = draw_estimates(axes, places[~lone], ends[~lone], style, rows=rows, **how)
+    axes.update_datalim([(at, at) for at in marked], updatex=rows, updatey=not rows)
+
+
+def _draw_means(
+    axes: Axes,
+    places: Any,
+    means: pd.DataFrame,
+    metric: str,
+    rows: bool,
+    colour: Mapping[str, Any] = {},
+) -> None:
+    ours, theirs = ends_of(means, metric), ends_of(means, f"published_{metric}")
+    draw_estimates(axes, places, ours, {**MEAN, **colour}, rows=rows, bar={**BAR, **colour})
+    draw_estimates(axes, places, theirs, {**PUBLISHED, **colour}, rows=rows)
+
+
+def _figure(height: float, width: float = WIDTH) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def _panels(figure: Figure, count: int, *, sharey: bool = False) -> list[Axes]:
+    return list(figure.subplots(1, count, sharey=sharey, squeeze=False)[0]) if count else []
+
+
+def _chosen(results: pd.DataFrame, variants: Sequence[str] | None) -> list[str]:
+    present = list(results["variant"].unique())
+    return present if variants is None else [name for name in variants if name in present]
+
+
+def _colours(variants: pd.Series) -> dict[str, Any]:
+    names = variants.unique()
+    palette = sns.color_palette("colorblind" if len(names) <= 10 else "husl", len(names))
+    return dict(zip(names, palette, strict=True))
+
+
+def _labels(metrics: Any, table: pd.DataFrame, *also_needed: str) -> dict[Any, str]:
+    columns = {
+        panel: [panel] if isinstance(panel, str) else panel
+        for panel in ([metrics] if isinstance(metrics, str) else metrics)
+    }
+    needed = [*(column for panel in columns.values() for column in panel), *also_needed]
+    if missing := [column for column in needed if column not in table]:
+        raise ChessevalError(f"The table has no column {missing[0]!r}.")
+    if isinstance(metrics, Mapping):
+        return dict(metrics)
+    return {panel: _label(first) for panel, (first, *_) in columns.items()}
+
+
+def _label(column: str) -> str:
+    label = column.replace("_", " ").capitalize()
+    return f"{label} (nats)" if column.endswith("log_loss") else label
+
+
+def _name(axis: Axis, metric: str, label: str) -> None:
+    axis.set_label_text(label)
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=is_elo(metric)))
+    if is_share(metric):
+        axis.set_major_formatter(PercentFormatter(1))
+
+
+def _name_rows(axes: Axes, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.4, -0.6)
+
+
+def _tick_each(axes: Axes, values: list[float]) -> None:
+    positive = [value for value in values if value > 0]
+    if positive and positive[-1] > 5 * positive[0] and len(values) <= 8:
+        if len(positive) == len(values):
+            axes.set_xscale("log")
+        else:
+            axes.set_xscale("symlog", linthresh=positive[0])
+        axes.xaxis.set_minor_locator(NullLocator())
+    if len(values) <= 8:
+        axes.set_xticks(values, [f"{x:,.4g}" if x < 1e3 else f"{x:,.0f}" for x in values])
+
+
+def _keys(alpha: float) -> dict[str, dict[str, Any]]:
+    mean = f"mean, with its {100 * (1 - alpha):g}% interval"
+    return {"one seed": SEED, mean: MEAN | {"linestyle": "-"}}
+
+
+def _published_key(
+    table: pd.DataFrame, metrics: Iterable[str], **style: Any
+) -> dict[str, dict[str, Any]]:
+    theirs = table.reindex(columns=[f"published_{metric}" for metric in metrics])
+    return {"published": PUBLISHED | style} if theirs.notna().any(axis=None) else {}
+
+
+def _with_key(figure: Figure, keys: Mapping[str, Any], *, beside: bool = False) -> Figure:
+    lines = [Line2D([], [], label=name, **{"linewidth": 1} | style) for name, style in keys.items()]
+    if lines and beside:
+        figure.legend(handles=lines, loc="outside right upper", ncols=1 + len(lines) // 16)
+    elif lines:
+        figure.legend(handles=lines, loc="outside upper center", ncols=3)
+    return figure
