@@ -29,7 +29,7 @@ stages:
       - src/chesseval/report/pages
       - src/chesseval/report/printed
       - src/chesseval/report/data_figures.py
-      - src/chesseval/report/figures.py
+      - src/chesseval/report/plots.py
     outs:
       - reports/${profile}/data.ipynb
       - reports/${profile}/data.html
@@ -49,7 +49,7 @@ stages:
       - src/chesseval/study
       - src/chesseval/report/pages
       - src/chesseval/report/games.py
-      - src/chesseval/report/figures.py
+      - src/chesseval/report/plots.py
     outs:
       - reports/${profile}/ladder.ipynb
       - reports/${profile}/ladder.html

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from chesseval.data.positions import DRAW, LOSS, WIN
-from chesseval.networks.metrics import accuracy_error, classifier_metrics
+from chesseval.networks.metrics import classifier_metrics
+from chesseval.stats.clustering import clustered_error
 
 
 def test_every_metric_against_a_case_worked_by_hand():
@@ -42,4 +43,5 @@ def test_a_class_that_never_occurs_has_no_recall_and_a_sure_miss_is_finite():
 def test_copies_within_a_game_add_no_precision():
     correct = np.arange(100) < 60
     binomial = math.sqrt(0.6 * 0.4 / 100)
-    assert accuracy_error(correct.repeat(30), np.arange(100).repeat(30)) == pytest.approx(binomial)
+    error = clustered_error(correct.repeat(30), np.arange(100).repeat(30), ddof=0)
+    assert error == pytest.approx(binomial)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from chesseval.report import figures
+from chesseval.report import plots
 from chesseval.report.calibration import read_controls
 from chesseval.report.chapter import HEADLINE, describe_best
 from chesseval.report.companions.beyond_figures import curves_of_elo, road
@@ -76,10 +76,9 @@ def test_a_swept_match_is_a_bound():
     assert readable(scores(games.assign(pair=None)))["difference"][0] == "at least +357 (a bound)"
 
 
-def test_figures_mark_the_bound_and_not_the_stand_in(study, table):
-    summary = summarise(study, table)
+def test_figures_mark_the_bound_and_not_the_stand_in(table):
     drawn = {
-        0: [figures.side_by_side(table, summary), road(table)],
+        0: [plots.side_by_side(table), road(table)],
         1: [curves_of_elo(table.assign(epoch=1), "epoch", "Epoch")],
     }
     for along, some in drawn.items():
@@ -89,4 +88,4 @@ def test_figures_mark_the_bound_and_not_the_stand_in(study, table):
             assert set(np.concatenate(bounds)) == {1353}
             assert not any(858 in np.asarray(line.get_data()[along]) for line in lines)
             assert "triangle is a bound" in key_to_bounds(figure)
-    assert key_to_bounds(figures.side_by_side(table[:3], summary[:1])) == ""
+    assert key_to_bounds(plots.side_by_side(table[:3])) == ""

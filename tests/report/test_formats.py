@@ -1,3 +1,5 @@
+import math
+
 import pandas as pd
 
 from chesseval.report.pages.formats import as_csv, as_html, as_latex, readable
@@ -27,3 +29,11 @@ def test_text_from_a_users_file_stays_text():
     assert as_csv(table).splitlines()[1] == "'=1+1,-5"
     assert "&lt;script&gt;" in as_html(table)
     assert r"$<$script$>$\_50\%\textbackslash{}input" in as_latex(table)
+
+
+def test_a_csv_holds_the_numbers_that_a_page_shows_as_text():
+    table = pd.DataFrame({"<i>": ["a"], "elo": [1353.25], "elo_low": [-math.inf], "elo_high": 1400})
+    assert as_csv(table).splitlines()[1] == "a,1353.25,-inf,1400"
+    html = as_html(table)
+    assert "at most 1400 (a bound)" in html and "&lt;i&gt;" in html and html == as_html(table)
+    assert r"\begin{tabular}{lr}" in as_latex(table)

@@ -12,11 +12,12 @@ import pandas as pd
 import pytest
 from scipy import optimize, stats
 
+from chesseval.stats.comparison import compare
 from chesseval.stats.correlation import correlations
 from chesseval.stats.elo import elo_difference, expected_score
 from chesseval.stats.power import game_noise
 from chesseval.stats.ratings import fit_ratings
-from chesseval.stats.variants import compare_variants, variant_means
+from chesseval.stats.variants import compare_variants
 
 SEED_SD = 50
 GAIN = 80
@@ -72,9 +73,19 @@ def two_variants(rng, trials, seeds, games):
     return pd.DataFrame({"variant": variant, "elo": elo, "elo_se": noise})
 
 
-def mean(rng, trials, seeds, games):
-    means = variant_means(two_variants(rng, trials, seeds, games))[::2]
-    return (means["elo_low"] <= GAIN) & (means["elo_high"] >= GAIN)
+def pooled(rng, seeds, games, *, mean=False, control=False, first_sd=SEED_SD, shared=0):
+    """The first variant is GAIN above the rest. `seeds` and `games` are by variant."""
+    variant = np.repeat(np.arange(len(seeds)), seeds)
+    noise = np.array([game_noise(count) for count in np.broadcast_to(games, len(seeds))])[variant]
+    is_control = control & (variant == 1)
+    seed_sd = np.select([variant == 0, is_control], [first_sd, 0], SEED_SD)
+    elo = GAIN * (variant == 0) + rng.normal(0, np.hypot(seed_sd, noise))
+    elo += rng.normal(0, shared, len(seeds))[variant]
+    results = pd.DataFrame({"variant": variant, "elo": elo, "elo_se": noise, "elo_error": shared})
+    found = compare(
+        results.assign(kind=np.where(is_control, "control", "")), 0, None if mean else 1
+    )
+    return found.low <= GAIN <= found.high
 
 
 def comparison(rng, trials, seeds, games, column="difference"):
@@ -117,9 +128,18 @@ SCENARIOS = {
         ladder, games=100, rung_games=200, draws=0.6, openings=2
     ),
     "Joint fit: 4 games a network, 8 between rungs": repeated(ladder, games=4, rung_games=8),
-    "Mean of a variant: 3 seeds, 500 games": partial(mean, seeds=3, games=500),
-    "Difference: 3 seeds, 500 games": partial(comparison, seeds=3, games=500),
-    "Difference: 2 seeds, 4 games": partial(comparison, seeds=2, games=4),
+    "Mean of a variant: 3 seeds, 500 games": repeated(pooled, seeds=[3], games=500, mean=True),
+    "`compare`: 2 variants of 3 seeds, 500 games": repeated(pooled, seeds=[3, 3], games=500),
+    "`compare`: 1 seed against 3, 4 variants": repeated(pooled, seeds=[1, 3, 3, 3], games=500),
+    "`compare`: 500 games against 500, pooled with 50": repeated(
+        pooled, seeds=[3, 3, 3, 3], games=[500, 500, 50, 50]
+    ),
+    "`compare`: 3 seeds against a control": repeated(pooled, seeds=[3, 1], games=100, control=True),
+    "`compare`: held-out games that the seeds share": repeated(
+        pooled, seeds=[3, 3], games=math.inf, shared=30
+    ),
+    "Welch's difference: 3 seeds, 500 games": partial(comparison, seeds=3, games=500),
+    "Welch's difference: 2 seeds, 4 games": partial(comparison, seeds=2, games=4),
     "Effect size: 3 seeds, 500 games": partial(
         comparison, seeds=3, games=500, column="effect_size"
     ),
@@ -145,3 +165,7 @@ if __name__ == "__main__":
     for scenario in SCENARIOS:
         trials = 250 if scenario.startswith("Joint") else 1000
         print(f"| {scenario} | {coverage(scenario, trials):.1%} |", flush=True)
+    rng, unlike = np.random.default_rng(0), repeated(pooled, seeds=[3] * 6, games=500, first_sd=100)
+    print(
+        f"| `compare`: one of 6 variants spreads twice as much | {np.mean(unlike(rng, 1000)):.1%} |"
+    )

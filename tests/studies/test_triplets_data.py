@@ -10,8 +10,9 @@ from chesseval.errors import ChessevalError
 from chesseval.inference.evaluator import MaterialEvaluator
 from chesseval.rules.board import BOARD
 from chesseval.rules.notation import board_from_fen, move_from_uci, move_to_uci, to_fen
+from chesseval.stats.clustering import clustered_error
 from chesseval.studies.triplets.choices import choices_of, draw_triplets, find_choices
-from chesseval.studies.triplets.ranking import chances, clustered_error, move_values
+from chesseval.studies.triplets.ranking import chances, move_values
 
 EVERYTHING = Sample(part="training", held_out=0)
 # En passant, a promotion, castling, a forced move and a mate.

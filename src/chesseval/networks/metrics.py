@@ -43,12 +43,6 @@ def by_sign(lead: NDArray[np.number], window: float) -> NDArray[np.integer]:
     return np.where((np.abs(lead) < window) | (lead == 0), DRAW, np.where(lead > 0, WIN, LOSS))
 
 
-def accuracy_error(correct: NDArray[np.bool_], games: NDArray[np.int64]) -> float:
-    """The standard error of an accuracy, with games as the independent units."""
-    surplus = np.bincount(games, weights=correct - correct.mean())
-    return float(np.sqrt(np.sum(surplus**2)) / len(correct))
-
-
 def _recalls(predicted: NDArray[np.integer], outcomes: Outcomes) -> dict[int, float]:
     return {
         int(outcome): float(np.mean(predicted[outcomes == outcome] == outcome))

@@ -4,11 +4,11 @@ import math
 
 import pandas as pd
 
-from chesseval.report import figures, printed
+from chesseval.report import plots, printed
 from chesseval.report.chapter import HEADLINE, Chapter
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import say
-from chesseval.report.summary import ACCURACY, summarise
+from chesseval.report.summary import ACCURACY, summarise, with_published
 from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import Estimate
 from chesseval.stats.means import difference
@@ -22,12 +22,12 @@ def show_ten_accuracies(chapter: Chapter, name: str, variants: list[str]) -> Non
     """The layout of Tables 2.2 to 2.5, turned so that it fits a page."""
     ours = chapter.summary.drop_duplicates("variant").set_index("variant")
     kinds = [metric.removesuffix("_accuracy").replace("_", " ") for metric in ACCURACIES]
-    table = pd.DataFrame({"accuracy": kinds})
+    table = pd.DataFrame({"kind": kinds})
     for variant in variants:
-        for heading, prefix in ((variant, ""), (f"{variant} (printed)", "printed_")):
+        for heading, prefix in ((variant, ""), (f"printed {variant}", "printed_")):
             values = ours.loc[variant, [prefix + metric for metric in ACCURACIES]]
             if values.notna().any():
-                table[heading] = [percent(value) if pd.notna(value) else None for value in values]
+                table[f"{heading} accuracy"] = values.to_numpy(float)
     if variants:
         chapter.page.table(table, f"{name}_accuracies", caption="Means over seeds.")
 
@@ -42,7 +42,7 @@ def show_controls(chapter: Chapter) -> None:
         return
     seeds = seeds.sort_values("variant", key=lambda names: names.map(_CLASSIFIERS.index))
     summary = summarise(study, seeds)
-    figure = figures.side_by_side(seeds, summary)
+    figure = plots.side_by_side(with_published(seeds, summary), [ACCURACY, "elo"])
     chapter.page.figure(
         figure, "controls", caption="Simple classifiers, and Stockfish's evaluation."
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from chesseval.report import figures, printed
+from chesseval.report import plots, printed
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import Page, counted, say
 from chesseval.report.sentences import describe_bounds, read_tests
@@ -19,8 +19,10 @@ from chesseval.report.summary import (
     printed_pairs,
     run_tests,
     summarise,
+    with_published,
 )
 from chesseval.stats.bounds import is_bound, measured
+from chesseval.stats.comparison import compare_pairs
 from chesseval.study.opponents import has_one_opponent
 from chesseval.study.results import Results, collect_results
 from chesseval.study.study import Study
@@ -84,9 +86,10 @@ class Chapter:
             say("*This run trains none of this chapter's networks.*")
             return
         main = self.summary.merge(self.networks[["variant", "nodes"]].drop_duplicates())
-        gains = run_tests(self.study, self.networks, against_baseline(main["variant"]))
+        seeds = with_published(self.networks, main)
+        gains = compare_pairs(seeds, against_baseline(main["variant"]))
         if not gains.empty:
-            figure = figures.forest(gains, self.networks, main)
+            figure = plots.forest(gains, seeds)
             self.page.figure(figure, "forest", caption="Each variant against the baseline.")
         say(describe_best(main))
         if len(tested := self.tests.dropna(subset="p")):
@@ -121,7 +124,7 @@ class Experiment:
         page.table(setup, f"{self.name}_setup", caption="What is trained.")
         layers = self._rows(trainings.layers)
         page.table(layers, f"{self.name}_layers", caption="Their layers", folded=True)
-        figure = figures.learning_curves(self._rows(trainings.curves))
+        figure = plots.learning_curves(self._rows(trainings.curves))
         page.figure(figure, f"{self.name}_curves", caption="Learning curves, a line to a seed.")
 
     def show_results(self, *, along: str | None = None, label: str = "") -> None:
@@ -133,11 +136,12 @@ class Experiment:
             is_main = nodes == study.scale.nodes
             if not is_main and len(summary) < len(self.variants):
                 continue  # The table has it.
-            places = self._places(summary, along)
+            seeds, places = with_published(seeds, summary), self._places(summary, along)
             if places is None:
-                figure = figures.side_by_side(seeds, summary)
+                figure = plots.side_by_side(seeds, [ACCURACY, "elo"])
             else:
-                figure = figures.along_a_setting(seeds, summary, places, label)
+                seeds["place"] = seeds["variant"].map(places)
+                figure = plots.along(seeds, "place", [ACCURACY, "elo"], label=label)
             caption = f"As classifiers, and as players at {nodes:,} nodes."
             if study.scale.nodes != printed.NODES and summary["printed_elo"].notna().any():
                 theirs = round(printed.NODES * nodes / study.scale.nodes)

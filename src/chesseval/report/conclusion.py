@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from chesseval.report import figures, printed
+from chesseval.report import plots, printed
 from chesseval.report.chapter import HEADLINE, describe_best, describe_scale_error
 from chesseval.report.games import show_some_games
 from chesseval.report.overfitting import late_changes, read_late_changes
@@ -17,11 +17,12 @@ from chesseval.report.summary import (
     RESULTS,
     against_baseline,
     main_results,
-    run_tests,
     summarise,
+    with_published,
 )
 from chesseval.report.verdicts import NOT_RUN, judge_claims, judge_tests
 from chesseval.stats.bounds import measured, open_ends
+from chesseval.stats.comparison import compare_pairs
 from chesseval.stats.correlation import correlations
 from chesseval.stats.power import detectable_gain, seeds_needed
 from chesseval.stats.variants import seed_spread
@@ -68,15 +69,17 @@ class Conclusion:
         say(self.describe_best())
 
     def show_forest(self) -> None:
-        gains = run_tests(self.study, self.networks, against_baseline(self.main["variant"]))
+        seeds = with_published(self.networks, self.main)
+        gains = compare_pairs(seeds, against_baseline(self.main["variant"]))
         if not gains.empty:
-            figure = figures.forest(gains, self.networks, self.main)
+            figure = plots.forest(gains, seeds)
             self.page.figure(figure, "forest", caption="Every variant against the baseline.")
         else:
             seeds = self.results.table[self.results.table["nodes"] == self.study.scale.nodes]
             players = self.summary[self.summary["nodes"] == self.study.scale.nodes]
             caption = "This run has no comparison with the baseline, so its players stand alone."
-            self.page.figure(figures.side_by_side(seeds, players), "players", caption=caption)
+            figure = plots.side_by_side(with_published(seeds, players), [ACCURACY, "elo"])
+            self.page.figure(figure, "players", caption=caption)
 
     def show_games(self) -> None:
         best = self.results.table.sort_values("elo", kind="stable").iloc[-1]
@@ -96,10 +99,8 @@ class Conclusion:
 
     def show_correlations(self) -> None:
         if self.correlations["r"].notna().any():
-            theirs = printed.seeds().query("nodes == @printed.NODES")
-            figure = figures.metrics_against_elo(
-                self._correlated, theirs, self.study.params.scoring.metrics
-            )
+            metrics = [ACCURACY, "validation_log_loss", *self.study.params.scoring.metrics]
+            figure = plots.against_elo(with_published(self._correlated, self.main), metrics)
             self.page.figure(figure, "metrics", caption="Each network as classifier and player.")
             table = self.correlations.filter(regex="^(metric|r|r_.*|printed_r)$")
             self.page.table(table, "correlations", caption="The counterpart of Table 6.2.")
@@ -128,7 +129,7 @@ class Conclusion:
 
     def show_power(self) -> None:
         scale, alpha = self.study.scale, self.study.params.analysis.alpha
-        spread = seed_spread(self.networks.drop(columns="elo_se"))
+        spread = seed_spread(self.networks.assign(elo_se=0))
         if pd.isna(spread):
             say("This run cannot tell: it takes two rated seeds of a variant to see a spread.")
             return

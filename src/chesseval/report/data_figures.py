@@ -15,7 +15,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from chesseval.data.encodings import Encoding, encode_boards
 from chesseval.data.store import GameStore
-from chesseval.report.figures import WIDTH
+from chesseval.report.plots import WIDTH
 from chesseval.rules.notation import board_from_fen
 
 _PLANES_IN_A_ROW = 6

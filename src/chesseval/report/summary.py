@@ -57,6 +57,12 @@ def summarise(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     return _with_printed(study, summary.reset_index())
 
 
+def with_published(seeds: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
+    """The seeds, with the printed values in the columns that plots look for."""
+    theirs = summary.set_index("variant")[["printed_elo", f"printed_{ACCURACY}"]]
+    return seeds.join(theirs.rename(columns=lambda c: c.replace("printed", "published")), "variant")
+
+
 def against_baseline(variants: Iterable[str]) -> list[Pair]:
     variants = list(variants)
     return [(name, BASELINE) for name in variants if name != BASELINE and BASELINE in variants]
@@ -88,8 +94,7 @@ def _intervals(seeds: pd.DataFrame) -> tuple[float, float, float, float]:
     rating = seeds.iloc[0]
     if len(seeds) > 1:
         rating = variant_means(seeds).iloc[0]
-        between_seeds = variant_means(seeds, ACCURACY).iloc[0][f"{ACCURACY}_high"] - accuracy
-        margin = np.hypot(margin, np.nan_to_num(between_seeds))
+        margin = variant_means(seeds, ACCURACY).iloc[0][f"{ACCURACY}_high"] - accuracy
     low, high = np.clip([accuracy - margin, accuracy + margin], 0, 1)
     return low, high, rating["elo_low"], rating["elo_high"]
 

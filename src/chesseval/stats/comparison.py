@@ -186,7 +186,11 @@ def comparison_table(comparisons: Iterable[Comparison]) -> pd.DataFrame:
         (
             *(each.first, each.second, each.metric, each.value, *each.interval, each.level),
             each.verdict,
-            *((None, each.published) if isinstance(each.published, str) else (each.published, None)),
+            *(
+                (None, each.published)
+                if isinstance(each.published, str)
+                else (each.published, None)
+            ),
             *(each.agreement, each.note or None),
         )
         for each in comparisons

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
+from chesseval.stats.clustering import error_from_pulls, pulls_of
 from chesseval.stats.elo import Z_95, Estimate, Floats
 
 
@@ -23,8 +24,7 @@ class Mean:
     def of(cls, values: Floats, game: NDArray[np.int64], chosen: NDArray[np.bool_]) -> Self:
         """Of the `chosen` columns, one at least, of `values[seed, position]`."""
         some = values[:, chosen]
-        surplus = (some.mean(axis=0) - some.mean()) / some.shape[1]
-        pulls = np.bincount(game[chosen], surplus, game.max() + 1).astype(float)
+        pulls = pulls_of(some.mean(axis=0), game[chosen], game.max() + 1)
         return cls(some.mean(axis=1), pulls, len(np.unique(game[chosen])))
 
     def estimate(self) -> Estimate:
@@ -45,7 +45,7 @@ class Mean:
     def _around(self, value: float, from_seeds: float) -> Estimate:
         if self.games < 2:
             return Estimate(value, math.nan, math.nan)
-        error = math.sqrt(self.pulls @ self.pulls * self.games / (self.games - 1))
+        error = error_from_pulls(self.pulls, self.games)
         margin = math.hypot(stats.t.ppf(0.975, self.games - 1) * error, from_seeds)
         return Estimate(value, value - margin, value + margin)
 

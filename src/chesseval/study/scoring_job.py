@@ -15,11 +15,12 @@ from chesseval.inference.evaluator import Evaluator
 from chesseval.inference.loading import load_evaluator
 from chesseval.inference.network import Network
 from chesseval.networks.fallback import keras_fallback
-from chesseval.networks.metrics import accuracies, accuracy_error, by_sign, classifier_metrics
+from chesseval.networks.metrics import accuracies, by_sign, classifier_metrics
 from chesseval.networks.plugins import find_plugins_in, load_plugin, plugin_code
 from chesseval.runs.behaviours import behaviour_of
 from chesseval.runs.store import RunStore
 from chesseval.runs.units import Unit
+from chesseval.stats.clustering import clustered_error
 
 _FILE = "metrics.json"
 DRAW_CENTIPAWNS = 8  # the dissertation's Equation 2.2
@@ -79,7 +80,7 @@ class Examination:
         return accuracies(predicted, predicted, outcomes) | self._precision(predicted == outcomes)
 
     def _precision(self, correct: NDArray[np.bool_]) -> dict[str, Any]:
-        error = accuracy_error(correct, self.positions.game_of_each())
+        error = clustered_error(correct, self.positions.game_of_each(), ddof=0)
         return {"validation_positions": len(correct), "validation_accuracy_error": error}
 
 

@@ -69,7 +69,7 @@ def verify(study: Study, variant: str, seed: int) -> Verification:
         metrics, games = _repeat(study, executor, RunStore(scratch), (variant, seed), links)
 
     rating = rate_games(study, results.games, links, games).set_index("player").loc[_AGAIN]
-    elo_spread = seed_spread(table.drop(columns="elo_se"))
+    elo_spread = seed_spread(table.assign(elo_se=0))  # with the noise of games left in
     accuracy_spread = seed_spread(table, _ACCURACY)
     published = json.loads((study.reports / "data" / "corpora.json").read_bytes())
     corpus = study.scale.corpus

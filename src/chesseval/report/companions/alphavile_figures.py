@@ -13,8 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter
 
 from chesseval.report.companions.alphavile_findings import METRICS
-from chesseval.report.figures import WIDTH
 from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
+from chesseval.report.plots import WIDTH
 from chesseval.studies.alphavile.endgames import ENDGAMES
 from chesseval.studies.alphavile.planes import NAMES, VERSIONS
 

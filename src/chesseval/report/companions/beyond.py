@@ -9,6 +9,7 @@ from IPython.display import HTML, display
 from chesseval.report.companions import beyond_figures as figures
 from chesseval.report.companions import beyond_findings as findings
 from chesseval.report.pages.page import Page, counted, say
+from chesseval.report.plots import against_elo
 from chesseval.report.summary import RESULTS
 from chesseval.stats.bounds import open_ends
 from chesseval.stats.correlation import correlations
@@ -116,7 +117,7 @@ class BeyondChapter:
         rated = open_ends(findings.experiment(self.records, "variants"))
         columns = ["variant", "seed", *RESULTS, "elo", "elo_low", "elo_high", "elo_se"]
         networks = self.records.networks.merge(rated[columns], on=["variant", "seed"])
-        figure = figures.measures_against_elo(networks, findings.MEASURES)
+        figure = against_elo(networks, findings.MEASURES)
         self.page.figure(figure, "measures", caption="A dot to a network, with its interval.")
         table = correlations(networks, findings.MEASURES)
         shown = table.drop(columns=["networks", "variants", "reliability", "note", "bounds"])

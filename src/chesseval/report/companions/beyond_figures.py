@@ -1,13 +1,11 @@
 """The figures of the last chapter."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from chesseval.report.companions.estimates import (
     BLUE,
@@ -18,9 +16,9 @@ from chesseval.report.companions.estimates import (
     seed_ratings,
     with_key,
 )
-from chesseval.report.figures import WIDTH, draw_networks
 from chesseval.report.pages.formats import number
 from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
+from chesseval.report.plots import WIDTH
 from chesseval.stats.bounds import is_bound, open_ends
 from chesseval.study.companions.standings import mean_ratings
 
@@ -62,19 +60,6 @@ def curves_of_elo(ratings: pd.DataFrame, along: str, label: str) -> Figure:
     if along == "nodes":
         _tick_each(axes, sorted(set(ratings[along])))
     figure.legend(loc="outside upper center", ncols=2)
-    return figure
-
-
-def measures_against_elo(networks: pd.DataFrame, labels: Mapping[str, str]) -> Figure:
-    figure = Figure(figsize=(WIDTH, 3.2))
-    panels = figure.subplots(1, len(labels), sharey=True)
-    for axes, (measure, label) in zip(panels, labels.items(), strict=True):
-        draw_networks(axes, networks, measure)
-        axes.set_xlabel(label)
-        axes.xaxis.set_major_locator(MaxNLocator(3))
-        if measure in ("accuracy", "puzzles"):
-            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    panels[0].set_ylabel(_ELO)
     return figure
 
 

@@ -9,10 +9,10 @@ from IPython.display import HTML, display
 from chesseval.report import printed
 from chesseval.report.companions.beyond_figures import curves_of_elo
 from chesseval.report.companions.beyond_findings import experiment
-from chesseval.report.figures import rating_ladder
 from chesseval.report.games import scores, show_endings, show_some_games
 from chesseval.report.pages.formats import percent, with_interval
 from chesseval.report.pages.page import Page, counted, say
+from chesseval.report.plots import intervals
 from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import expected_score
 from chesseval.studies.beyond.settings import CHAMPION
@@ -54,7 +54,7 @@ class ChampionPage:
         games = self.champion.games
         met = scores(games[games["trial"] == LADDER]).drop(columns="player")
         self.page.table(met, "rungs", caption="The champion against each rung that it met.")
-        figure = rating_ladder(self.champion.ladder)
+        figure = intervals(self.champion.ladder)
         self.page.figure(figure, "ladder", caption="The champion and the rungs, from one fit.")
         if not self.champion.links.empty:
             played = 2 * self.champion.links.groupby(["player", "rung"])["pairs"].sum()

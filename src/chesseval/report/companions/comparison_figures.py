@@ -7,7 +7,7 @@ from matplotlib.ticker import NullFormatter, PercentFormatter
 
 from chesseval.report.companions.comparison_tables import Measure
 from chesseval.report.companions.estimates import draw_rows, with_key
-from chesseval.report.figures import WIDTH
+from chesseval.report.plots import WIDTH
 
 
 def strength_and_speed(nodes: Measure, time: Measure, speed: Measure) -> Figure:

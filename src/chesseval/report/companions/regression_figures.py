@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from chesseval.report.companions import regression_published as published
 from chesseval.report.companions.estimates import BLUE, ORANGE, PUBLISHED, draw_rows, with_key
-from chesseval.report.figures import WIDTH
+from chesseval.report.plots import WIDTH
 from chesseval.studies.regression.labels import CAP
 from chesseval.studies.regression.settings import ORIGINAL
 

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from chesseval.report.figures import WIDTH
 from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
+from chesseval.report.plots import WIDTH
 from chesseval.studies.texel.layout import PIECE_NAMES
 from chesseval.studies.texel.settings import TAPERED
 

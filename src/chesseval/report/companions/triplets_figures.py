@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from chesseval.report.figures import WIDTH
 from chesseval.report.pages.marks import BAR, draw_estimates, ends_of
+from chesseval.report.plots import WIDTH
 from chesseval.stats.bounds import open_ends
 
 _BLUE, _ORANGE, _GREEN = sns.color_palette("colorblind", 3).as_hex()

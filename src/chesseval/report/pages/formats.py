@@ -2,6 +2,7 @@
 
 import math
 import re
+import zlib
 from collections.abc import Callable
 from functools import partial
 from html import escape
@@ -9,6 +10,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import pandas as pd
+from pandas.io.formats.style import Styler
 
 from chesseval.stats.units import amount, is_elo, is_share
 from chesseval.stats.units import number as number
@@ -58,24 +60,35 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(shown)
 
 
-def as_html(table: pd.DataFrame) -> str:
+def styled(table: pd.DataFrame) -> Styler:
+    """`readable`, for a notebook or a page: numbers to the right, and no column that is blank."""
     table = _without_blank_columns(table)
     shown, sides = readable(table), _alignments(table)
+    # A random id would make the same table give other bytes each time.
+    styler = Styler(shown, uuid=f"{zlib.crc32(shown.to_csv().encode()):x}", cell_ids=False)
+    rules = [
+        {"selector": f".col{place}", "props": f"text-align: {'right' if side == 'r' else 'left'}"}
+        for place, side in enumerate(sides)
+    ]
+    rules += [
+        {"selector": f"td.col{place}", "props": "white-space: nowrap"}
+        for place, side in enumerate(sides)
+        if side == "r"
+    ]
+    styler.format(_cell_html).format_index(_cell_html, axis="columns")
+    return styler.hide(axis="index").set_table_styles(rules)
 
-    def row(tag: str, cells: Any) -> str:
-        aligned = zip(cells, sides, strict=True)
-        inner = (f'<{tag} class="{side}">{_cell_html(cell)}</{tag}>' for cell, side in aligned)
-        return f"<tr>{''.join(inner)}</tr>"
 
-    body = "\n".join(row("td", cells) for cells in shown.itertuples(index=False))
-    return f"<table><thead>{row('th', shown.columns)}</thead><tbody>{body}</tbody></table>"
+def as_html(table: pd.DataFrame) -> str:
+    return str(styled(table).to_html())
 
 
 def as_latex(table: pd.DataFrame) -> str:
     """A `tabular` for the booktabs package."""
     table = _without_blank_columns(table)
-    shown = readable(table).map(_latex_text).rename(columns=_latex_text)
-    return str(shown.to_latex(index=False, column_format="".join(_alignments(table))))
+    styler = readable(table).style.format(_latex_text).format_index(_latex_text, axis="columns")
+    sides = "".join(_alignments(table))
+    return str(styler.hide(axis="index").to_latex(column_format=sides, hrules=True))
 
 
 def as_csv(table: pd.DataFrame) -> str:

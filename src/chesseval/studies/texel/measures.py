@@ -1,17 +1,17 @@
 """What a tuned model makes of held-out positions, as told by the compiled function that plays."""
 
-import math
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import special, stats
+from scipy import special
 
 from chesseval.inference.evaluator import Evaluator
 from chesseval.rules.board import BLACK, KING, WHITE, Boards
 from chesseval.rules.notation import to_fen
 from chesseval.stats.elo import Estimate
+from chesseval.stats.means import Mean
 from chesseval.studies.texel.examples import Examples
 from chesseval.studies.texel.features import inputs_of
 from chesseval.studies.texel.layout import PHASE, PIECE_NAMES
@@ -36,17 +36,8 @@ def mean_over_games(values: Floats, games: NDArray[np.int64]) -> Estimate:
     A game is the unit of evidence, as its positions share a label. All seeds meet the same games,
     so more seeds do not narrow that part of the interval.
     """
-    mean, game = float(values.mean()), np.unique(games, return_inverse=True)[1]
-    surpluses = np.bincount(game, values.mean(axis=0) - mean).astype(np.float64)
-    from_games = _margin(surpluses) * len(surpluses) / len(games)
-    margin = math.hypot(from_games, _margin(values.mean(axis=1)) if len(values) > 1 else 0)
-    return Estimate(mean, mean - margin, mean + margin)
-
-
-def _margin(sample: Floats) -> float:
-    if len(sample) < 2:
-        return math.nan
-    return float(stats.t.ppf(0.975, len(sample) - 1) * stats.sem(sample))
+    game = np.unique(games, return_inverse=True)[1]
+    return Mean.of(values, game, np.ones(len(game), bool)).estimate()
 
 
 def piece_values(evaluator: Evaluator, boards: Boards) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from chesseval.data.store import GameStore
 from chesseval.inference.evaluator import Evaluator
 from chesseval.inference.loading import load_evaluator
 from chesseval.rules.notation import move_to_uci, to_fen
+from chesseval.stats.clustering import clustered_error
 from chesseval.studies.triplets.choices import Choices, find_choices
 from chesseval.studies.triplets.training import NETWORK
 
@@ -33,14 +34,6 @@ def chances(choices: Choices, values: NDArray[np.int32]) -> tuple[Floats, Floats
     above = np.add.reduceat(values > played, choices.first, dtype=np.int64)
     level = np.add.reduceat(values == played, choices.first, dtype=np.int64) - 1
     return (above == 0) / (level + 1), 1 - (above + level / 2) / (choices.counts - 1)
-
-
-def clustered_error(values: Floats, games: NDArray[np.uint64]) -> float:
-    """The standard error of the mean, given that positions of one game are not independent."""
-    sums = np.bincount(np.unique(games, return_inverse=True)[1], values - values.mean())
-    if len(sums) < 2:
-        return float("nan")
-    return float(np.sqrt(sums @ sums * len(sums) / (len(sums) - 1)) / len(values))
 
 
 def rank_played_moves(
