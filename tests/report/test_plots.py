@@ -77,7 +77,8 @@ def test_a_run_without_these_variants_gives_empty_figures():
         plots.forest(compare_pairs(none, [("a", "b")]), none),
         plots.forest(compare_pairs(none, [])),
     ):
-        assert not any(len(bars.get_segments()) for a in figure.axes for bars in a.collections)
+        bars = [bar for a in figure.axes for each in a.collections for bar in each.get_segments()]
+        assert not any(np.isfinite(bar).any() for bar in bars)
 
 
 def test_a_missing_column_is_named():

@@ -33,6 +33,11 @@ def test_intervals_are_those_of_a_one_way_analysis_of_variance(first, alpha):
     np.testing.assert_allclose(means, fit.conf_int(alpha))
 
 
+def test_without_pooling_the_interval_is_welchs():
+    oracle = stats.ttest_ind(B, A, equal_var=False).confidence_interval()
+    assert compare(results(a=A, b=B, c=C), "b", "a", pooled=False).interval == pytest.approx(oracle)
+
+
 def test_rows_may_be_differences_already():
     gains = [30, 55, 41]
     oracle = stats.ttest_1samp(gains, 0).confidence_interval()
@@ -45,6 +50,12 @@ def test_no_interval_is_narrower_than_the_noise_of_measuring():
     ends = table.assign(elo_low=table["elo"] - Z * 40, elo_high=table["elo"] + Z * 40)
     assert compare(ends, "a", "b").high == pytest.approx(100 + Z * 40)
     assert compare(table.assign(elo_error=40), "a").high == pytest.approx(100 + Z * 40)
+
+
+def test_a_lone_seed_with_fewer_games_adds_its_extra_noise():
+    table = results(a=A, lone=[2100]).assign(elo_se=[30, 30, 30, 50])
+    from_pool = stats.t.isf(0.025, 2) * np.std(A, ddof=1)
+    assert compare(table, "lone").high == pytest.approx(2100 + math.hypot(from_pool, Z * 40))
 
 
 def test_a_control_has_only_the_noise_of_its_games():

@@ -134,6 +134,9 @@ SCENARIOS = {
     "`compare`: 500 games against 500, pooled with 50": repeated(
         pooled, seeds=[3, 3, 3, 3], games=[500, 500, 50, 50]
     ),
+    "`compare`: 50 games against 50, pooled with 500": repeated(
+        pooled, seeds=[3, 3, 3, 3], games=[50, 50, 500, 500]
+    ),
     "`compare`: 3 seeds against a control": repeated(pooled, seeds=[3, 1], games=100, control=True),
     "`compare`: held-out games that the seeds share": repeated(
         pooled, seeds=[3, 3], games=math.inf, shared=30
@@ -166,6 +169,5 @@ if __name__ == "__main__":
         trials = 250 if scenario.startswith("Joint") else 1000
         print(f"| {scenario} | {coverage(scenario, trials):.1%} |", flush=True)
     rng, unlike = np.random.default_rng(0), repeated(pooled, seeds=[3] * 6, games=500, first_sd=100)
-    print(
-        f"| `compare`: one of 6 variants spreads twice as much | {np.mean(unlike(rng, 1000)):.1%} |"
-    )
+    covered = np.mean(unlike(rng, 1000))
+    print(f"| `compare`: one of 6 variants spreads twice as much | {covered:.1%} |")

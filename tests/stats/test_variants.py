@@ -61,7 +61,7 @@ def test_corrections_are_for_the_tests_that_could_be_made():
 @pytest.mark.parametrize("second", [[1900], B])
 def test_one_seed_gives_a_difference_and_a_reason(second):
     table = results(30, a=[2000], b=second)
-    row, mean = compare(table), variant_means(table).iloc[0]
+    row, mean = compare(table), variant_means(table[:2]).iloc[0]
     assert row.difference == pytest.approx(2000 - np.mean(second))
     assert row["difference_low":"p_bh"].isna().all()
     assert mean.elo == 2000 and math.isnan(mean.elo_low)

@@ -23,7 +23,8 @@ def late_changes(trainings: Trainings) -> pd.DataFrame:
     table = networks[["variant", "parameters", "train_positions"]].assign(
         positions_to_a_game=(networks["train_positions"] / networks["train_games"]).astype(float)
     )
-    means = variant_means(changes.dropna(), CHANGE).set_index("variant")
+    # Not pooled: the log loss of some variants is far steadier than that of others.
+    means = variant_means(changes.dropna(), CHANGE, pooled=False).set_index("variant")
     table = table.join(means.filter(like=CHANGE).astype(float), on="variant")
     shown = [table[f"{CHANGE}_low"] > 0, table[f"{CHANGE}_high"] < 0]
     return table.assign(verdict=np.select(shown, [OVERFITTING, LEARNING], UNDECIDED))

@@ -126,13 +126,15 @@ def compare(
     published: Effect = None,
     at_source_scale: bool = False,
     seed_sd: float | None = None,
+    pooled: bool = True,
     less_is_better: bool | None = None,
 ) -> Comparison:
     """`first` minus `second`, from one row per variant and seed (see `samples`).
 
     Without `second`, the rows of `first` are differences already, such as a match for each seed.
     The variance between seeds is pooled over all variants of `results`, unless `seed_sd` gives it;
-    0 compares these very networks. A variant that is absent or failed to learn is not tested.
+    0 compares these very networks. `pooled=False` gives Welch's interval, for variants whose
+    spreads differ. A variant that is absent or failed to learn is not tested.
 
     `negligible` is the size, in the metric's units, below which a difference counts as none.
     `published` is the source's difference, 0 if it found none, or "better" or "worse" if it gives
@@ -152,7 +154,8 @@ def compare(
         found = {"tested": False, "note": f"no results for {' or '.join(absent)}"}
     else:
         sides = [samples[name] for name in names]
-        found = interval_of(*sides, pool=pool_of(samples, seed_sd), alpha=alpha)._asdict()
+        pool = pool_of(samples if pooled else {}, seed_sd)
+        found = interval_of(*sides, pool=pool, alpha=alpha)._asdict()
         found["value"] = sides[0].mean - sum(side.mean for side in sides[1:])
         if failed := [name for name in names if not samples[name].learned]:
             found |= {"tested": False, "note": f"{' and '.join(failed)} failed to learn"}

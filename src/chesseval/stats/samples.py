@@ -66,7 +66,7 @@ class Error(NamedTuple):
     seen: float  # between seeds
     df: float
     floor: float  # what the seeds' own games would cause alone
-    fixed: float  # from controls and shared games, which no spread between seeds shows
+    fixed: float  # what that spread does not show: controls, shared games, extra game noise
 
     def margin(self, alpha: float) -> float:
         t, z = stats.t.isf(alpha / 2, self.df), stats.norm.isf(alpha / 2)
@@ -120,8 +120,12 @@ def error_of(*samples: Sample, pool: Spread | None) -> Error | None:
         spread = _spread_for(sample, pool)
         if not spread.df:
             return None
-        floor += games
-        parts[id(spread), spread.df] += max(spread.seed_variance / sample.seeds + games, 0)
+        # Fewer games than the pool's add noise. More earn nothing: subtracting the pool's noise
+        # would leave too unsure a remainder, and intervals that cover too seldom.
+        in_spread = min(games, spread.game_variance / sample.seeds)
+        floor += in_spread
+        fixed += games - in_spread
+        parts[id(spread), spread.df] += spread.variance / sample.seeds
     seen = sum(parts.values())
     doubt = sum((part / seen) ** 2 / df for (_, df), part in parts.items() if part)
     df = 1 / doubt if doubt else math.inf  # Satterthwaite's

@@ -24,16 +24,20 @@ _LARGEST_T = 200.0
 
 
 def variant_means(
-    results: pd.DataFrame, metric: str = "elo", *, alpha: float = 0.05, seed_sd: float | None = None
+    results: pd.DataFrame,
+    metric: str = "elo",
+    *,
+    alpha: float = 0.05,
+    seed_sd: float | None = None,
+    pooled: bool = True,
 ) -> pd.DataFrame:
     """`variant, seeds, elo, elo_low, elo_high, note`: each variant's mean, with its interval.
 
-    The variance between seeds is pooled over the variants, or given by `seed_sd`, as in `compare`.
-    The error of the rating scale itself, which all variants share, is left out. Where there is no
-    interval, it is NaN and `note` says why.
+    `seed_sd` and `pooled` are as in `compare`. The error of the rating scale itself, which all
+    variants share, is left out. Where there is no interval, it is NaN and `note` says why.
     """
     samples = samples_of(results, metric)
-    pool = pool_of(samples, seed_sd)
+    pool = pool_of(samples if pooled else {}, seed_sd)
     rows = [
         (variant, sample.seeds, sample.mean, *interval_of(sample, pool=pool, alpha=alpha))
         for variant, sample in samples.items()
