@@ -50,13 +50,14 @@ def learning_curves(
     for axes, (panel, title) in zip(_panels(figure, len(panels)), panels.items(), strict=True):
         columns = [panel] if isinstance(panel, str) else panel
         for column, dashes in zip(columns, cycle(_DASHES)):
-            style = {"linestyle": dashes, "linewidth": 1.2, "marker": "." if dashes == "-" else ""}
+            style: dict[str, Any] = {"linestyle": dashes, "linewidth": 1.2}
+            style["marker"] = "." if dashes == "-" else ""
             for name, rows in curves.sort_values(x).groupby("variant"):
-                colour = {"color": colours[name]}
                 for _, run in rows.dropna(subset=column).groupby("seed", dropna=False):
-                    axes.plot(run[x], run[column], **style | colour)
+                    axes.plot(run[x], run[column], color=colours[name], **style)
                 if f"published_{column}" in rows:
-                    axes.plot(rows[x], rows[f"published_{column}"], **PUBLISHED | colour)
+                    theirs: dict[str, Any] = PUBLISHED | {"color": colours[name]}
+                    axes.plot(rows[x], rows[f"published_{column}"], **theirs)
             if dashes != "-":
                 part = "training" if column.startswith("training_") else _label(column).lower()
                 keys[f"({part})"] = style | {"color": "0.3"}
@@ -173,12 +174,13 @@ def against_elo(results: pd.DataFrame, metrics: Metrics, *, label: str | None = 
     """Each network's `elo`, with its interval, against other columns. `label` is that of `elo`."""
     labels, figure = _labels(metrics, results, "elo"), _figure(3.9)
     keys = {"one network, with its interval": SEED}
+    small: dict[str, Any] = PUBLISHED | {"markersize": 4}
     panels = _panels(figure, len(labels), sharey=True)
     for axes, metric in zip(panels, labels, strict=True):
         ratings = ends_of(open_ends(results), "elo")
         draw_estimates(axes, results[metric], ratings, SEED, rows=False, bar=_FAINT)
         theirs = results.reindex(columns=[f"published_{metric}", "published_elo"]).dropna()
-        axes.plot(*theirs.drop_duplicates().to_numpy(float).T, **PUBLISHED | {"markersize": 4})
+        axes.plot(*theirs.drop_duplicates().to_numpy(float).T, **small)
         keys |= _published_key(theirs, [metric])
         _name(axes.xaxis, metric, labels[metric])
         panels[0].set_ylabel(label or _label("elo"))

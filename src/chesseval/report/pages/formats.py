@@ -47,6 +47,7 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     """Every cell as text, in the format that its column's name implies."""
     ends = {f"{column}{end}" for column in table for end in ("_low", "_high")}
     shown, rows = {}, table.to_dict("records")
+    writers: list[Callable[[float], str]]
     for column in (column for column in table if column not in ends):
         if "metric" in table and str(column).endswith("difference"):
             writers = [partial(_difference, metric=metric) for metric in table["metric"]]
