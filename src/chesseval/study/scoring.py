@@ -12,11 +12,12 @@ from chesseval.data.positions import Outcomes, Positions, Sample
 from chesseval.data.store import GameStore
 from chesseval.inference.loading import load_model
 from chesseval.inference.network import Network
-from chesseval.networks.metrics import accuracies, accuracy_error, by_sign, classifier_metrics
+from chesseval.networks.metrics import accuracies, by_sign, classifier_metrics
 from chesseval.networks.plugins import find_plugins_in, load_plugin, plugin_code
 from chesseval.networks.recipe import DRAW_CENTIPAWNS
 from chesseval.runs.store import RunStore
 from chesseval.runs.tasks import Task
+from chesseval.stats.clustering import clustered_error
 
 METRICS = "metrics.json"
 
@@ -61,7 +62,7 @@ class Examination:
         return accuracies(predicted, predicted, outcomes) | self._precision(predicted == outcomes)
 
     def _precision(self, correct: NDArray[np.bool_]) -> dict[str, Any]:
-        error = accuracy_error(correct, self.positions.game_of_each())
+        error = clustered_error(correct, self.positions.game_of_each(), ddof=0)
         return {"validation_positions": len(correct), "validation_accuracy_error": error}
 
 

@@ -2,12 +2,18 @@
 
 import math
 import re
+import zlib
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from numbers import Integral, Real
 from typing import Any
 
 import pandas as pd
+from pandas.io.formats.style import Styler
+
+from chesseval.stats.units import amount, is_elo, is_share
+from chesseval.stats.units import number as number
 
 _HEADINGS = {"elo": "Elo", "bh": "BH", "holm": "Holm", "stockfish": "Stockfish"}
 _NO_BOUND = "unknown (a clean sweep)"
@@ -16,10 +22,6 @@ _LATEX = {
     **{"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\\": r"\textbackslash{}"},
     **{"<": "$<$", ">": "$>$", "−": "$-$", "×": r"$\times$", "–": "--", "[": "{[}", "]": "{]}"},
 }
-
-
-def number(value: float, digits: int = 0, *, signed: bool = False) -> str:
-    return f"{value:{'+' if signed else ''}z.{digits}f}".replace("-", "−")
 
 
 def percent(value: float) -> str:
@@ -44,35 +46,50 @@ def with_interval(row: Any, column: str, write: Callable[[float], str] = number)
 def readable(table: pd.DataFrame) -> pd.DataFrame:
     """Every cell as text, in the format that its column's name implies."""
     ends = {f"{column}{end}" for column in table for end in ("_low", "_high")}
-    shown = {}
+    shown, rows = {}, table.to_dict("records")
+    writers: list[Callable[[float], str]]
     for column in (column for column in table if column not in ends):
-        write = _writer(str(column), table[column])
-        if {f"{column}_low", f"{column}_high"} <= set(table):
-            cells = [with_interval(row, column, write) for row in table.to_dict("records")]
+        if "metric" in table and str(column).endswith("difference"):
+            writers = [partial(_difference, metric=metric) for metric in table["metric"]]
         else:
-            cells = [_cell(value, write) for value in table[column]]
-        shown[_heading(str(column))] = cells
+            writers = [_writer(str(column), table[column])] * len(table)
+        has_interval = {f"{column}_low", f"{column}_high"} <= set(table)
+        shown[_heading(str(column))] = [
+            with_interval(row, column, write) if has_interval else _cell(row[column], write)
+            for row, write in zip(rows, writers, strict=True)
+        ]
     return pd.DataFrame(shown)
 
 
-def as_html(table: pd.DataFrame) -> str:
+def styled(table: pd.DataFrame) -> Styler:
+    """`readable`, for a notebook or a page: numbers to the right, and no column that is blank."""
     table = _without_blank_columns(table)
     shown, sides = readable(table), _alignments(table)
+    # A random id would make the same table give other bytes each time.
+    styler = Styler(shown, uuid=f"{zlib.crc32(shown.to_csv().encode()):x}", cell_ids=False)
+    rules = [
+        {"selector": f".col{place}", "props": f"text-align: {'right' if side == 'r' else 'left'}"}
+        for place, side in enumerate(sides)
+    ]
+    rules += [
+        {"selector": f"td.col{place}", "props": "white-space: nowrap"}
+        for place, side in enumerate(sides)
+        if side == "r"
+    ]
+    styler.format(_cell_html).format_index(_cell_html, axis="columns")
+    return styler.hide(axis="index").set_table_styles(rules)
 
-    def row(tag: str, cells: Any) -> str:
-        aligned = zip(cells, sides, strict=True)
-        inner = (f'<{tag} class="{side}">{_cell_html(cell)}</{tag}>' for cell, side in aligned)
-        return f"<tr>{''.join(inner)}</tr>"
 
-    body = "\n".join(row("td", cells) for cells in shown.itertuples(index=False))
-    return f"<table><thead>{row('th', shown.columns)}</thead><tbody>{body}</tbody></table>"
+def as_html(table: pd.DataFrame) -> str:
+    return str(styled(table).to_html())
 
 
 def as_latex(table: pd.DataFrame) -> str:
     """A `tabular` for the booktabs package."""
     table = _without_blank_columns(table)
-    shown = readable(table).map(_latex_text).rename(columns=_latex_text)
-    return str(shown.to_latex(index=False, column_format="".join(_alignments(table))))
+    styler = readable(table).style.format(_latex_text).format_index(_latex_text, axis="columns")
+    sides = "".join(_alignments(table))
+    return str(styler.hide(axis="index").to_latex(column_format=sides, hrules=True))
 
 
 def as_csv(table: pd.DataFrame) -> str:
@@ -95,11 +112,13 @@ def _without_blank_columns(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _writer(column: str, values: pd.Series) -> Callable[[float], str]:
-    if re.search(r"accuracy$|share$", column):
+    if is_share(column):
         return percent
+    if column == "level" and pd.to_numeric(values, errors="coerce").between(0.5, 0.9999).all():
+        return lambda value: f"{100 * value:g}%"
     if re.search(r"(^|_)p(_holm|_bh|_dissertation)?$", column):
         return lambda value: "<0.001" if value < 0.0005 else number(value, 3)
-    if re.search(r"(^|_)elo($|_)|difference$", column):
+    if is_elo(column) or column.endswith("difference"):
         return lambda value: number(value, signed=column.endswith("difference"))
     if column.endswith("log_loss"):
         return lambda value: number(value, 4)
@@ -110,6 +129,10 @@ def _writer(column: str, values: pd.Series) -> Callable[[float], str]:
     if largest < 0.01:
         return lambda value: f"{value:.1e}"
     return lambda value: number(value, 3 if largest < 0.1 else 2 if largest < 100 else 1)
+
+
+def _difference(value: float, metric: str) -> str:
+    return amount(value, metric, signed=True) + "%" * is_share(metric)
 
 
 def _cell(value: Any, write: Callable[[float], str]) -> str:
