@@ -100,7 +100,7 @@ def test_a_chapters_variant_learns_one_number_from_evaluations(folder, change):
     (row,) = results(folder).itertuples()
     assert (row.parameters, row.train_positions) == (769, 800)
     (network,) = (path / "network.npz" for path in stored(folder, "training"))
-    fen = "r3k3/pppp4/8/8/8/8/PPPP4/R2QK2R {} - - 0 1"
+    fen = "4k3/8/8/8/8/8/PPPPPPPP/RNBQKBNR {} - - 0 1"
     ahead, behind = (load_evaluator(network).score(board_from_fen(fen.format(s))) for s in "wb")
     assert ahead > 0 > behind
 

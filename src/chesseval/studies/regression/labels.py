@@ -34,7 +34,7 @@ class Labelled:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def inputs(self, rows: slice | NDArray[np.int64]) -> NDArray[np.float32]:
+    def inputs(self, rows: slice | NDArray[np.integer]) -> NDArray[np.float32]:
         """From White's side, even where Black is to move, having been mated."""
         boards = self.boards[rows].copy()
         boards["side"] = WHITE
