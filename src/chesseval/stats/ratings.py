@@ -7,6 +7,7 @@ should. Inside this module, ratings are in logits.
 
 import math
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +29,7 @@ _MAX_ITERATIONS = 500
 # Imagined draws are refined for at most so many rounds, each of which costs the players cubed.
 _MOST_ROUNDS, _MOST_WORK = 450, 12 * MAX_PLAYERS**3
 _TOLERANCE = 1e-4
+_IMMOVABLE = 1e15
 _BISECTIONS = 30
 _NAMES_IN_A_MESSAGE = 8
 
@@ -36,28 +38,33 @@ class DisconnectedWarning(UserWarning):
     """Some players have no chain of games between them, so their ratings cannot be compared."""
 
 
-def fit_ratings(games: pd.DataFrame, *, anchor: tuple[str, float] | None = None) -> pd.DataFrame:
+def fit_ratings(
+    games: pd.DataFrame, *, anchor: tuple[str, float] | Mapping[str, float] | None = None
+) -> pd.DataFrame:
     """Rates the players of a table with `white`, `black`, `score` and, if paired, `pair`.
 
     The result has `player, games, elo, elo_low, elo_high, elo_se, group, wins, draws, losses,
-    bound`, strongest first. The 95% interval is relative to `anchor` (a player and its rating), or
-    else to the mean, which is 0. `elo_se` is the standard error from the player's own games,
-    without what it shares with others through its opponents and the anchor. Ratings compare only
-    within a `group`; the anchor's, or else the largest, is 0.
+    bound`, strongest first. The 95% interval is relative to `anchor` (a player and its rating, or a
+    mapping of several), or else to the mean, which is 0. `elo_se` is the standard error from the
+    player's own games, without what it shares with others through its opponents and the anchor.
+    Ratings compare only within a `group`; the anchor's, or else the largest, is 0.
 
     `bound` is empty unless the rating rests on a clean sweep. Then it is "upper" if only `elo_high`
     is known, "lower" if only `elo_low` is, and otherwise "open". An end that is not known lies at
     least `OPEN_END` away.
     """
     players, units = _units(games)
-    if anchor is not None:
-        _check_anchor(anchor, players)
-    origin = None if anchor is None else players.index(anchor[0])
-    field = _Field.of(units, len(players))
+    anchors = dict(anchor if isinstance(anchor, Mapping) else [anchor] if anchor else [])
+    for name, rating in anchors.items():
+        _check_anchor(name, rating, players)
+    field = _Field.of(units, len(players), [players.index(name) for name in anchors])
+    origin, level = (field.fixed[0], next(iter(anchors.values()))) if anchors else (None, 0)
     groups = _groups(field, origin)
     _warn_if_disconnected(players, groups)
 
-    ratings, played = _maximise_likelihood(field, groups)
+    ratings = np.zeros(field.size)
+    ratings[field.fixed] = [(rating - level) / ELO_PER_LOGIT for rating in anchors.values()]
+    ratings, played = _maximise_likelihood(field, groups, ratings)
     information = played * _variance(field.gaps(ratings))
     inverse = _invert(_factorise(field, information, groups))
     noise = information * _dispersion(field, units, ratings, inverse)
@@ -67,7 +74,7 @@ def fit_ratings(games: pd.DataFrame, *, anchor: tuple[str, float] | None = None)
     dispersion = np.where(field.totals(noise) > 0, field.totals(noise) / own_information, 1)
     own_variance = dispersion / own_information
 
-    elo = ELO_PER_LOGIT * _relative(ratings, groups, origin) + (anchor[1] if anchor else 0)
+    elo = ELO_PER_LOGIT * _relative(ratings, groups, origin) + level
     table = pd.DataFrame({"player": players, "games": field.totals(field.games).astype(int)})
     table["elo"] = elo
     for end, direction in (("elo_low", -1), ("elo_high", 1)):
@@ -94,18 +101,20 @@ class _Field:
     games: Floats
     points: Floats
     size: int
+    fixed: list[int]  # the anchors
     # [i, j]: i took points from j, or from somebody who did, and so on.
     reaches: Booleans
 
     @classmethod
-    def of(cls, units: pd.DataFrame, size: int) -> "_Field":
+    def of(cls, units: pd.DataFrame, size: int, fixed: list[int]) -> "_Field":
         matches = units.groupby(["first", "second"], as_index=False)[["games", "points"]].sum()
         first, second = matches[["first", "second"]].to_numpy(np.intp).T
         games, points = matches[["games", "points"]].to_numpy(float).T
         scored = np.zeros((size, size))
         scored[first, second], scored[second, first] = points, games - points
+        scored[np.ix_(fixed, fixed)] = 1  # Their gaps are known, as if they had shared points.
         reaches = np.isfinite(shortest_path(scored, method="D", unweighted=True))
-        return cls(first, second, games, points, size, reaches)
+        return cls(first, second, games, points, size, fixed, reaches)
 
     @property
     def swept(self) -> Booleans:
@@ -172,8 +181,7 @@ def check_games(games: pd.DataFrame) -> None:
         raise ChessevalError(f"A game's score is 1, 0.5 or 0, not {wrong[0]!r}.")
 
 
-def _check_anchor(anchor: tuple[str, float], players: list[str]) -> None:
-    name, rating = anchor
+def _check_anchor(name: str, rating: float, players: list[str]) -> None:
     if name not in players:
         raise ChessevalError(f"The anchor {name!r} is not among the players: {_listed(players)}.")
     if not math.isfinite(rating):
@@ -211,14 +219,14 @@ def _variance(gaps: Floats) -> Floats:
     return np.asarray(expit(gaps) * expit(-gaps) + 1e-9)
 
 
-def _maximise_likelihood(field: _Field, groups: Integers) -> tuple[Floats, Floats]:
+def _maximise_likelihood(field: _Field, groups: Integers, start: Floats) -> tuple[Floats, Floats]:
     """The ratings, by Newton's method, and each match's games with its imagined draws.
 
     Across a divide the maximum lies at infinity, so those matches alone get Firth's correction:
     imagined draws, about one in all for each divide. How they are shared among the matches settles
     slowly and matters little, so a large field stops refining it early.
     """
-    ratings, draws = np.zeros(field.size), field.swept.astype(float)
+    ratings, draws = start.copy(), field.swept.astype(float)
     rounds = min(_MOST_WORK // field.size**3, _MOST_ROUNDS) if draws.any() else 0
     for iteration in range(_MAX_ITERATIONS):
         gaps, played = field.gaps(ratings), field.games + draws
@@ -242,10 +250,13 @@ def _factorise(field: _Field, information: Floats, groups: Integers) -> Floats:
     """The upper Cholesky factor of the information about the ratings.
 
     Games say nothing of a group's level, so one player of each is tied down. Which one cancels out
-    of every difference within the group.
+    of every difference within the group. In the first group the anchors do that, and cannot move.
     """
     matrix = field.laplacian(information).toarray(order="F")
     tied = np.unique(groups, return_index=True)[1]
+    if field.fixed:
+        tied = tied[1:]
+        matrix[field.fixed, field.fixed] += _IMMOVABLE
     matrix[tied, tied] += 1
     factor: Floats = cho_factor(matrix, overwrite_a=True, check_finite=False)[0]
     return factor
