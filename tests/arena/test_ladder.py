@@ -9,10 +9,11 @@ from pandas.testing import assert_frame_equal
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.evidence import from_files
-from chesseval.arena.ladder import Arena, Rung, link_rungs, pgn_text, play_ladder
+from chesseval.arena.ladder import Arena, pgn_text, play_ladder
 from chesseval.arena.pairs import Pair, seats
 from chesseval.arena.player import Player
 from chesseval.arena.referee import Adjudication
+from chesseval.arena.rungs import Rung
 from chesseval.arena.stored_pairs import pair_unit, parse_games, play_and_store
 from chesseval.errors import ChessevalError
 from chesseval.runs.store import RunStore
@@ -23,6 +24,7 @@ RUNGS = [
     Rung(level=1350, nodes=100),
     Rung(level=None, nodes=500),
 ]
+ROUGH = dict(zip(RUNGS, (0, 400, 800), strict=True))
 MATERIAL = {"material": Player("material", limit=Limit(nodes=100))}
 
 
@@ -47,19 +49,8 @@ def arena(stockfish, openings, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def links(arena):
-    return link_rungs(arena, RUNGS, 4)
-
-
-@pytest.fixture(scope="module")
-def table(arena, links):
-    return play_ladder(arena, MATERIAL, RUNGS, links, 12)
-
-
-def test_neighbours_are_linked_and_the_stronger_win(links):
-    ratings = fit_ratings(links)
-    assert list(ratings["player"]) == [rung.name for rung in RUNGS[::-1]]
-    assert list(ratings["games"]) == [4, 8, 4]
+def table(arena):
+    return play_ladder(arena, MATERIAL, ROUGH, 12)
 
 
 def test_each_opening_is_played_once_with_each_colour(table):
@@ -79,48 +70,44 @@ def test_the_pgn_holds_the_tables_games_and_pairs(table, stockfish, tmp_path):
     assert_frame_equal(fit_ratings(from_files([tmp_path / "games.pgn"]).games), fit_ratings(table))
 
 
-def test_games_depend_neither_on_workers_nor_on_other_entrants(arena, links, table, tmp_path):
+def test_games_depend_neither_on_workers_nor_on_other_entrants(arena, table, tmp_path):
     entrants = {"other": RUNGS[0].player(arena.stockfish), **MATERIAL}
     with ThreadPoolExecutor(2) as executor:
         elsewhere = replace(arena, store=RunStore(tmp_path), executor=executor)
-        both = play_ladder(elsewhere, entrants, RUNGS, links, 10)
+        both = play_ladder(elsewhere, entrants, ROUGH, 10)
     assert_frame_equal(both[10:].reset_index(drop=True), table[:10])
     assert both["rung"][9] == RUNGS[0].name
 
 
-def test_more_games_cost_only_the_added_ones(arena, links, table):
+def test_more_games_cost_only_the_added_ones(arena, table):
     counting = Counting(arena.executor)
-    more = play_ladder(replace(arena, executor=counting), MATERIAL, RUNGS, links, 14)
+    more = play_ladder(replace(arena, executor=counting), MATERIAL, ROUGH, 14)
     assert len(counting.futures) == 1
     assert_frame_equal(more[:12], table)
 
 
-def test_an_interrupted_run_goes_on_to_the_same_end(arena, links, table, tmp_path):
+def test_an_interrupted_run_goes_on_to_the_same_end(arena, table, tmp_path):
     broken = replace(arena, store=RunStore(tmp_path), executor=Counting(arena.executor, allowed=3))
     with pytest.raises(KeyboardInterrupt):
-        play_ladder(broken, MATERIAL, RUNGS, links, 12)
+        play_ladder(broken, MATERIAL, ROUGH, 12)
     next(tmp_path.rglob("games.json")).write_text("{")
     resumed = replace(broken, executor=Counting(arena.executor))
     with pytest.warns(UserWarning, match="damaged"):
-        assert_frame_equal(play_ladder(resumed, MATERIAL, RUNGS, links, 12), table)
+        assert_frame_equal(play_ladder(resumed, MATERIAL, ROUGH, 12), table)
     assert len(resumed.executor.futures) == 4
 
 
 def test_one_rung_is_a_fixed_opponent(arena):
-    links = link_rungs(arena, RUNGS[:1], 4)
-    assert links.empty
-    assert set(play_ladder(arena, MATERIAL, RUNGS[:1], links, 4)["rung"]) == {RUNGS[0].name}
+    assert set(play_ladder(arena, MATERIAL, {RUNGS[0]: 0}, 4)["rung"]) == {RUNGS[0].name}
 
 
-def test_mistakes_are_named(arena, links):
+def test_mistakes_are_named(arena):
     for message, arguments in {
-        "in pairs": (MATERIAL, RUNGS, links, 3),
-        "need 20 distinct openings, not 16": (MATERIAL, RUNGS, links, 40),
-        "No games link": (MATERIAL, RUNGS, None, 2),
-        "linked with Stockfish 9": (MATERIAL, RUNGS, links.assign(stockfish="Stockfish 9"), 2),
-        "both named": ({RUNGS[0].name: MATERIAL["material"]}, RUNGS, links, 2),
-        "at least one rung": (MATERIAL, [], None, 2),
-        "not 900": (MATERIAL, [Rung(level=900, nodes=1)], None, 2),
+        "in pairs": (MATERIAL, ROUGH, 3),
+        "need 20 distinct openings, not 16": (MATERIAL, ROUGH, 40),
+        "both named": ({RUNGS[0].name: MATERIAL["material"]}, ROUGH, 2),
+        "at least one opponent": (MATERIAL, {}, 2),
+        "not 900": (MATERIAL, {Rung(level=900, nodes=1): 0}, 2),
     }.items():
         with pytest.raises(ChessevalError, match=message):
             play_ladder(arena, *arguments)

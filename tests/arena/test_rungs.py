@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from pydantic import ValidationError
 
-from chesseval.arena.rungs import ANCHOR, Rung, next_rung, rough_ratings
+from chesseval.arena.rungs import ANCHOR, Rung, next_rung
 from chesseval.study.params import load_params
 from chesseval.study.study import TEMPLATE
 
@@ -20,11 +20,6 @@ def test_names_tell_rungs_apart():
 def test_a_wrong_rung_is_refused(wrong):
     with pytest.raises(ValidationError):
         Rung(**{"level": 1800, "nodes": 1} | wrong)
-
-
-def test_rough_ratings_follow_the_chain_and_stay_finite():
-    links = [("a", "b", 0.0), ("b", "a", 1.0), ("b", "c", 0.5), ("x", "y", 1.0)]
-    assert rough_ratings(links) == {"a": 0, "b": 280, "c": 280}  # 400 log10(2.5 / 0.5)
 
 
 def test_a_player_with_few_nodes_starts_low():

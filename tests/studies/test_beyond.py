@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from chesseval import load_games
-from chesseval.arena.rungs import ANCHOR, Rung
 from chesseval.data.positions import DRAW, LOSS, WIN
 from chesseval.errors import ChessevalError
 from chesseval.inference.loading import load_evaluator, network_path
@@ -24,7 +23,6 @@ from chesseval.studies.beyond.measures import cheap_measures
 from chesseval.studies.beyond.settings import Beyond
 from chesseval.studies.beyond.training import evaluator_task, network_after, train_evaluator
 from chesseval.study.api import study_params
-from chesseval.study.companions.champion import games_by_link
 
 SMALL = {"body": "dense", "depth": 1, "width": 16, "head": [], "body_dropout": 0, "head_dropout": 0}
 
@@ -63,15 +61,6 @@ def test_variants_may_come_in_any_order_but_not_in_a_circle():
         Beyond(**given | {"variants": backwards | {"no_dropout": {"like": "quiet"}}})
     with pytest.raises(ValueError, match="adamw is like nothing, which is not among"):
         Beyond(**given | {"variants": {"adamw": {"like": "nothing"}}})
-
-
-def test_a_link_of_a_quarter_of_the_nodes_plays_twice_the_games():
-    below, *above = (Rung(level=None, nodes=nodes) for nodes in (100, 10_000, 5_000))
-    assert games_by_link([below, ANCHOR, *above], 100) == {
-        (ANCHOR, above[0]): 100,
-        (above[0], above[1]): 200,
-    }
-    assert games_by_link([below, ANCHOR], 100) == {}
 
 
 def test_a_killed_training_ends_as_an_unbroken_one(synthetic_games, tmp_path, monkeypatch):

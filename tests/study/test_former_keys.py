@@ -4,6 +4,7 @@ import io
 import json
 import tarfile
 from concurrent.futures import Executor, ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 import chess.pgn
@@ -11,7 +12,7 @@ import pandas as pd
 import pytest
 
 from chesseval.arena.contract import Limit, Opening
-from chesseval.arena.ladder import Arena, link_rungs
+from chesseval.arena.ladder import Arena, play_ladder
 from chesseval.arena.player import Player
 from chesseval.arena.restoring import restore_pairs
 from chesseval.runs.former_keys import former_keys
@@ -60,7 +61,11 @@ def test_the_published_games_are_found_under_their_keys(tmp_path, stockfish):
     moves = chess.pgn.read_game(io.StringIO(games.pgn.iloc[0])).mainline_moves()
     opening = Opening(moves=tuple(move.uci() for move in moves)[:8])
     arena = Arena(stockfish, [opening], store, Executor(), seed=1)  # It can play nothing.
-    assert link_rungs(arena, ladder_of(study), 2).pgn.tolist() == games.pgn.tolist()
+    found = pd.concat(
+        play_ladder(arena, {lower.name: lower.player(stockfish)}, {upper: 0}, 2)
+        for lower, upper in pairwise(ladder_of(study))
+    )
+    assert found.pgn.tolist() == games.pgn.tolist()
 
 
 def test_an_unfinished_training_goes_on_from_its_old_checkpoint(tmp_path):

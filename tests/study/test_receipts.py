@@ -11,7 +11,7 @@ from chesseval.arena.ladder import pgn_text
 from chesseval.errors import ChessevalError
 from chesseval.networks import learner
 from chesseval.study.estimate import estimate
-from chesseval.study.matches import link_ladder, play_chapter, read_games, write_games
+from chesseval.study.matches import play_chapter, read_games, write_games
 from chesseval.study.receipts import restore_receipts
 from chesseval.study.results import collect_results
 from chesseval.study.study import Study
@@ -75,7 +75,6 @@ def test_a_row_describes_one_network_though_a_later_stage_had_to_train(
     def run_play_stage():
         study = Study(root=tmp_path)
         write_games(tmp_path / "play2", play_chapter(study, 2))
-        write_games(tmp_path / "ladder", link_ladder(study))
         return study
 
     seeded = learner.seeded_model  # Other weights stand for another CPU's rounding.

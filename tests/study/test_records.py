@@ -16,7 +16,10 @@ VERSION_1 = Path(__file__).with_name("records_version_1")
 def test_records_of_version_1_give_the_results_that_were_stored_with_them():
     rebuilt = collect_results(Study("showcase", root=VERSION_1), records=".").table
     stored = pd.read_csv(VERSION_1 / "results.csv", dtype=rebuilt.dtypes.to_dict())
-    pd.testing.assert_frame_equal(rebuilt, stored)
+    # The stored errors come from a joint fit, in which each player borrowed the other's variance.
+    errors = ["elo_low", "elo_high", "elo_se"]
+    pd.testing.assert_frame_equal(rebuilt.drop(columns=errors), stored.drop(columns=errors))
+    pd.testing.assert_frame_equal(rebuilt[errors], stored[errors], atol=15)
 
 
 def test_records_of_a_newer_version_are_refused(tmp_path):

@@ -3,7 +3,7 @@
 Results come as a table with a row to a game:
 
     white, black, score, pair   what `stats.ratings.fit_ratings` reads
-    player, rung                who was tested, and against which rung
+    player, rung                who was tested, and against which opponent
     opening                     its place in `Arena.openings`
     plies, termination, fault   `fault` is empty unless an engine hung, died or moved illegally
     stockfish                   its version
@@ -15,7 +15,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import pairwise
 from queue import Empty, SimpleQueue
 
 import pandas as pd
@@ -24,13 +23,14 @@ from chesseval.arena.contract import AnyPlayer, Opening
 from chesseval.arena.pairs import Pair
 from chesseval.arena.pgn import format_pair
 from chesseval.arena.referee import Adjudication, Game
-from chesseval.arena.rungs import Rung, next_rung, rough_ratings
+from chesseval.arena.rungs import Opponent, next_rung
 from chesseval.arena.stockfish import Stockfish
 from chesseval.arena.stored_pairs import find_games, pair_unit, play_and_store
 from chesseval.errors import ChessevalError
 from chesseval.runs.progress import progress
 from chesseval.runs.store import RunStore
 
+_LABEL = "Games on the ladder"
 _COLUMNS = (
     "white", "black", "score", "pair", "player", "rung", "opening", "plies", "termination",
     "fault", "stockfish", "unit", "pgn",
@@ -49,32 +49,18 @@ class Arena:
     adjudication: Adjudication | None = None
 
 
-def link_rungs(arena: Arena, rungs: Sequence[Rung], games: int) -> pd.DataFrame:
-    """Plays `games` between each two neighbours. A single rung gives an empty table."""
-    _check_names(rung.name for rung in rungs)
-    series = [
-        _Series(lower.name, lower.player(arena.stockfish), {upper: 0})
-        for lower, upper in pairwise(rungs)
-    ]
-    return _play(arena, series, games, "Linking the rungs")
-
-
 def play_ladder(
-    arena: Arena,
-    entrants: Mapping[str, AnyPlayer],
-    rungs: Sequence[Rung],
-    links: pd.DataFrame | None,
-    games: int,
+    arena: Arena, entrants: Mapping[str, AnyPlayer], opponents: Mapping[Opponent, int], games: int
 ) -> pd.DataFrame:
-    """Plays `games` for each entrant, against those of `rungs` that are near its strength.
+    """Plays `games` for each entrant, against those of the `opponents` that are near its strength.
 
-    The choice rests on `links` and the entrant's own earlier games alone. `links` may cover more
-    rungs than are offered here, such as a costly anchor. A single rung needs no links.
+    The choice rests on their rough ratings and the entrant's own earlier games alone.
     """
-    _check_names([*entrants, *(rung.name for rung in rungs)])
-    ratings = _rung_ratings(arena.stockfish, rungs, links)
-    series = [_Series(name, player, ratings) for name, player in entrants.items()]
-    return _play(arena, series, games, "Games on the ladder")
+    if not opponents:
+        raise ChessevalError("A ladder needs at least one opponent.")
+    _check_names([*entrants, *(opponent.name for opponent in opponents)])
+    series = [_Series(name, player, opponents) for name, player in entrants.items()]
+    return _play(arena, series, games)
 
 
 def pgn_text(table: pd.DataFrame) -> str:
@@ -88,11 +74,11 @@ class _Series:
 
     name: str
     player: AnyPlayer
-    ratings: Mapping[Rung, int]
-    begun: list[tuple[Rung, Pair]] = field(default_factory=list)
+    ratings: Mapping[Opponent, int]
+    begun: list[tuple[Opponent, Pair]] = field(default_factory=list)
     finished: dict[int, list[Game]] = field(default_factory=dict)
 
-    def next_rung(self) -> Rung | None:
+    def next_rung(self) -> Opponent | None:
         """The next opponent, or None while a result that decides it is still awaited."""
         turn = len(self.begun)
         # The latest pairs are left out, so that several can be played at once. Using whichever
@@ -108,7 +94,7 @@ def _points(games: list[Game]) -> float:
     return games[0].score + 1 - games[1].score
 
 
-def _play(arena: Arena, series: list[_Series], games: int, label: str) -> pd.DataFrame:
+def _play(arena: Arena, series: list[_Series], games: int) -> pd.DataFrame:
     pairs = _count_pairs(arena, games) if series else 0
     running: dict[Future[list[Game]], tuple[_Series, int]] = {}
     ended: SimpleQueue[Future[list[Game]]] = SimpleQueue()
@@ -128,7 +114,7 @@ def _play(arena: Arena, series: list[_Series], games: int, label: str) -> pd.Dat
     try:
         for one in series:
             begin_what_can(one)
-        with progress(label, 2 * sum(pairs - len(one.finished) for one in series)) as advance:
+        with progress(_LABEL, 2 * sum(pairs - len(one.finished) for one in series)) as advance:
             while running:
                 future = _wait(ended, advance)
                 one, number = running.pop(future)
@@ -138,7 +124,7 @@ def _play(arena: Arena, series: list[_Series], games: int, label: str) -> pd.Dat
                 advance(2 * (len(one.finished) - before))
     except BrokenExecutor as error:
         raise ChessevalError(
-            f"{label}: a worker was lost. Finished games are kept for the next run.\n{error}"
+            f"{_LABEL}: a worker was lost. Finished games are kept for the next run.\n{error}"
         ) from error
     finally:
         for future in running:
@@ -184,23 +170,3 @@ def _check_names(names: Iterable[str]) -> None:
         if name in seen:
             raise ChessevalError(f"Two players on the ladder are both named {name!r}.")
         seen.add(name)
-
-
-def _rung_ratings(
-    stockfish: Stockfish, rungs: Sequence[Rung], links: pd.DataFrame | None
-) -> dict[Rung, int]:
-    if not rungs:
-        raise ChessevalError("A ladder needs at least one rung.")
-    ratings = {}
-    if links is not None:
-        if others := sorted(set(links["stockfish"]) - {stockfish.version}):
-            raise ChessevalError(
-                f"The rungs were linked with {', '.join(others)}, and this is {stockfish.version}, "
-                "to which a level means something else. Link them again."
-            )
-        ratings = rough_ratings(list(zip(links.white, links.black, links.score, strict=True)))
-    if len(rungs) == 1:
-        return {rungs[0]: 0}
-    if unlinked := [rung.name for rung in rungs if rung.name not in ratings]:
-        raise ChessevalError(f"No games link these rungs to the ladder: {', '.join(unlinked)}.")
-    return {rung: ratings[rung.name] for rung in rungs}

@@ -1,11 +1,13 @@
 """The opponents of the ladder, and which of them a player should meet next."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from chesseval.arena.contract import Limit
+from chesseval.arena.contract import AnyPlayer, Limit
 from chesseval.arena.stockfish import Stockfish
 from chesseval.arena.stockfish_player import StockfishPlayer, stockfish_name
 
@@ -44,27 +46,37 @@ ANCHOR = Rung(level=1800, nodes=50_000)
 ANCHOR_ELO = 1800.0
 
 
-def rough_ratings(links: Sequence[tuple[str, str, float]]) -> dict[str, int]:
-    """Ratings good enough to choose opponents by, from games as (White, Black, White's score).
+@dataclass(frozen=True)
+class Reference:
+    """A shipped network or `material` at a node limit. It plays alike under every Stockfish."""
 
-    Only the rungs that are linked to the first one get a rating.
-    """
-    scores: dict[tuple[str, str], list[float]] = {}
-    for white, black, score in links:
-        scores.setdefault((white, black), []).append(score)
-        scores.setdefault((black, white), []).append(1 - score)
-    ratings = {white: 0 for white, _, _ in links[:1]}
-    while steps := sorted(step for step in scores if step[0] in ratings and step[1] not in ratings):
-        known, new = steps[0]
-        # One imaginary draw keeps a clean sweep finite.
-        share = (sum(scores[new, known]) + 0.5) / (len(scores[new, known]) + 1)
-        ratings[new] = ratings[known] + round(400 * np.log10(share / (1 - share)))
-    return ratings
+    net: str
+    nodes: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.net} at {self.nodes} nodes"
+
+    def player(self, _stockfish: Stockfish) -> AnyPlayer:
+        return _network_player(self.net, self.nodes)
+
+
+Opponent = Rung | Reference
+
+
+@cache
+def _network_player(net: str, nodes: int) -> AnyPlayer:
+    from chesseval.arena.player import Player  # Only a network needs Numba.
+
+    return Player(net, limit=Limit(nodes=nodes))
 
 
 def next_rung(
-    ratings: Mapping[Rung, int], results: Sequence[tuple[Rung, float]], turn: int, nodes: int | None
-) -> Rung:
+    ratings: Mapping[Opponent, int],
+    results: Sequence[tuple[Opponent, float]],
+    turn: int,
+    nodes: int | None,
+) -> Opponent:
     """The rung near the strength that `results`, a rung and the points of each pair, point to."""
     strengths = np.arange(
         min(ratings.values()) - _BEYOND_THE_ENDS, max(ratings.values()) + _BEYOND_THE_ENDS + 1, 10

@@ -37,7 +37,7 @@ def measure(*, trainings: int = 10, games: int = 80, nodes: int = 5000) -> list[
     def play(executor: Executor, store: RunStore, count: int) -> None:
         entrants = {"material": Player("material", limit=Limit(nodes=nodes))}
         arena = Arena(stockfish, openings, store, executor, seed=0)
-        play_ladder(arena, entrants, [Rung(level=1800, nodes=nodes)], None, count)
+        play_ladder(arena, entrants, {Rung(level=1800, nodes=nodes): 0}, count)
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -97,11 +97,6 @@ class Chapter:
             tests = counted(len(tested), "test")
             say(f"Of the chapter's {tests} of Elo, {found or 'none'} found a difference.")
         say(describe_scale_error(self.study, self.results))
-        if not has_one_opponent(self.study):
-            say(
-                "Each chapter fits the ladder with its own games, so the baseline's rating differs "
-                "a little from page to page. [The conclusion](chapter6.html) fits all games."
-            )
 
 
 @dataclass(frozen=True)
@@ -228,7 +223,7 @@ def describe_best(summary: pd.DataFrame) -> str:
 
 
 def describe_scale_error(study: Study, results: Results) -> str:
-    if has_one_opponent(study):
+    if has_one_opponent(study) and not results.rungs["games"].any():
         return "Ratings count the opponent as exactly its level."
     rungs = measured(results.rungs)
     margin = ((rungs["elo_high"] - rungs["elo_low"]) / 2).median()

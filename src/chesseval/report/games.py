@@ -5,11 +5,12 @@ import io
 import chess.pgn
 import pandas as pd
 
+from chesseval.arena.scale import points_of
 from chesseval.report.pages.board import stepping_board
 from chesseval.report.pages.page import Page, counted, listed, say
 from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import elo_difference
-from chesseval.study.results import count_results, points_of
+from chesseval.study.results import count_results
 
 
 def scores(games: pd.DataFrame) -> pd.DataFrame:

@@ -1,30 +1,25 @@
-"""Where a profile's games are played: its openings, its referee and its linked ladder."""
+"""Where a profile's games are played: its openings and its referee."""
 
 from concurrent.futures import Executor
 
-import pandas as pd
-
 from chesseval.arena.contract import Opening
-from chesseval.arena.ladder import Arena, link_rungs
+from chesseval.arena.ladder import Arena
 from chesseval.arena.openings import book_openings, corpus_openings
 from chesseval.arena.referee import Adjudication
 from chesseval.errors import ChessevalError
 from chesseval.study.corpora import open_corpus
-from chesseval.study.opponents import ladder_of
-from chesseval.study.records import typed
+from chesseval.study.opponents import placement_games, uncalibrated
 from chesseval.study.study import Study
 
 
 def open_arena(study: Study, executor: Executor, games: int) -> Arena:
-    """With openings for that many games, and for the links."""
+    """With openings for that many games, and for placing the opponents."""
     settings = study.params.matches
     adjudication = Adjudication() if settings.adjudication else None
-    openings = _openings(study, max(games, study.scale.link_games) // 2)
+    if uncalibrated(study, study.stockfish.version):
+        games = max(games, placement_games(study))
+    openings = _openings(study, games // 2)
     return Arena(study.stockfish, openings, study.store, executor, settings.seed, adjudication)
-
-
-def links_in(study: Study, arena: Arena) -> pd.DataFrame:
-    return typed("games", link_rungs(arena, ladder_of(study), study.scale.link_games))
 
 
 def _openings(study: Study, count: int) -> list[Opening]:

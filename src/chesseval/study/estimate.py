@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -15,7 +14,7 @@ from chesseval.data.positions import Positions
 from chesseval.runs.executors import run_all
 from chesseval.runs.pool import available_cores
 from chesseval.runs.tasks import Task
-from chesseval.study.opponents import ladder_of, opponents_at_share
+from chesseval.study.opponents import opponents_at_share, placement_games, uncalibrated
 from chesseval.study.receipts import sufficient_receipts
 from chesseval.study.study import Study
 from chesseval.study.training import examination_of, training_tasks
@@ -83,9 +82,9 @@ def estimate(study: Study) -> Estimate:
 
     # Seconds for a move of each side, with how many games are played at that pace.
     stockfish = _stockfish_speed(study)
-    paces = [
-        ((a.nodes + b.nodes) / stockfish, scale.link_games) for a, b in pairwise(ladder_of(study))
-    ]
+    # A reference player is taken to think as long as the opponent that it places.
+    placed = uncalibrated(study, study.stockfish.version)
+    paces = [(2 * rung.nodes / stockfish, placement_games(study)) for rung in placed]
     for (name, _), task in tasks.items():
         searching = speeds[_shape(task)].searching
         for nodes in variants[name].node_limits(scale.nodes):

@@ -1,4 +1,4 @@
-"""A chapter's games against Stockfish, and the games that link the ladder's rungs."""
+"""A chapter's games against Stockfish."""
 
 import lzma
 import re
@@ -13,8 +13,9 @@ from chesseval.arena.ladder import pgn_text, play_ladder
 from chesseval.arena.player import Player
 from chesseval.arena.rungs import Rung
 from chesseval.errors import ChessevalError
-from chesseval.study.arenas import links_in, open_arena
+from chesseval.study.arenas import open_arena
 from chesseval.study.opponents import opponents_at_share, opponents_of
+from chesseval.study.placement import offer, rough_ratings
 from chesseval.study.records import read_table, typed, write_tables
 from chesseval.study.study import Study
 from chesseval.study.training import Subject, ready_networks
@@ -22,14 +23,8 @@ from chesseval.study.training import Subject, ready_networks
 Entry = tuple[str, int, int]  # variant, seed, nodes
 
 
-def link_ladder(study: Study) -> pd.DataFrame:
-    """A row to a game between neighbouring rungs. A lone opponent needs none."""
-    with study.executor() as executor:
-        return links_in(study, open_arena(study, executor, 0))
-
-
 def play_chapter(study: Study, chapter: int) -> pd.DataFrame:
-    """A row to a game. Networks and links that the store lacks are made first."""
+    """A row to a game. Networks that the store lacks are made first."""
     with study.executor() as executor:
         players = _players(study, chapter, executor)
         shares = {e: opponents_at_share(study, e[2]) for e in players if e[0] in study.variants()}
@@ -47,13 +42,14 @@ def play_entries(
     if not players:
         return typed("games", pd.DataFrame(columns=["pgn"]))
     arena = open_arena(study, executor, games)
-    links = links_in(study, arena)
+    rough = rough_ratings(study, arena)
     fields: dict[tuple[Rung, ...], dict[str, AnyPlayer]] = {}
     for entry, player in players.items():
         offered = (opponents or {}).get(entry, opponents_of(study))
         fields.setdefault(offered, {})[_name(*entry)] = player
     played = pd.concat(
-        play_ladder(arena, entrants, rungs, links, games) for rungs, entrants in fields.items()
+        play_ladder(arena, entrants, offer(rough, rungs), games)
+        for rungs, entrants in fields.items()
     )
     entries = pd.DataFrame(players.keys(), columns=["variant", "seed", "nodes"])
     entries["player"] = [_name(*entry) for entry in players]

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from chesseval.arena.labelling import Labels
-from chesseval.arena.rungs import ANCHOR, Rung
+from chesseval.arena.rungs import Rung
 from chesseval.data.encodings import ENCODINGS
 from chesseval.data.selection import Selection
 from chesseval.errors import ChessevalError
@@ -223,14 +223,14 @@ class Params(Settings):
         profile, place = self.profiles[name], f"profiles.{name}"
         if name in ("published", "rebuilt"):
             raise ChessevalError(f"{place}: reports/{name} is taken; choose another name")
+        if name == "scale":
+            raise ChessevalError(f"{place}: reports/published/scale is taken; choose another name")
         if self.baseline.start_from is not None:
             raise ChessevalError("baseline.start_from: the baseline must start from nothing")
         require_one_of(f"{place}.corpus", profile.corpus, self.corpora)
         require_one_of(f"{place}.engine_corpus", profile.engine_corpus, self.corpora)
         require_one_of(f"{place}.ladder", profile.ladder, self.ladders)
         _check_ladder(f"ladders.{profile.ladder}", self.ladders[profile.ladder])
-        if len(self.ladders[profile.ladder]) > 1 and not profile.link_games:
-            raise ChessevalError(f"{place}.link_games: rungs need at least 2 games to link")
         entries = (each.entry for each in self._listed.values())
         selectable = [*self._listed, *CONTROLS, *COMPANIONS, *entries]
         for variant in profile.only:
@@ -320,7 +320,5 @@ def _check_own_model(place: str, variant: Variant, baseline: Variant) -> None:
 def _check_ladder(place: str, rungs: tuple[Rung, ...]) -> None:
     if len(set(rungs)) < len(rungs):
         raise ChessevalError(f"{place}: a rung is listed twice")
-    if len(rungs) > 1 and ANCHOR not in rungs:
-        raise ChessevalError(f"{place}: add the anchor, {{level: 1800, nodes: 50000}}")
     if len(rungs) == 1 and (rungs[0].level is None or rungs[0].random_share):
         raise ChessevalError(f"{place}: a lone rung is rated at its level, so give it just that")

@@ -20,8 +20,9 @@ from chesseval.runs.behaviours import behaviour_of
 from chesseval.runs.store import RunStore
 from chesseval.runs.tasks import Task
 from chesseval.runs.units import Unit
-from chesseval.study.arenas import links_in, open_arena
+from chesseval.study.arenas import open_arena
 from chesseval.study.opponents import opponents_at_share
+from chesseval.study.placement import offer, rough_ratings
 from chesseval.study.records import RECEIPTS, read_receipts
 from chesseval.study.scoring import Examination, score_network
 from chesseval.study.study import Study
@@ -64,7 +65,7 @@ def sufficient_receipts(
         return {}
     arena = open_arena(study, _NoWorkers(), study.scale.games)
     try:
-        links = links_in(study, arena)
+        rough = rough_ratings(study, arena)
     except _NotPlayedError:
         return {}
 
@@ -73,8 +74,8 @@ def sufficient_receipts(
         try:
             for nodes in variants[entry[0]].node_limits(study.scale.nodes):
                 entrant = {"entrant": Player(model, limit=Limit(nodes=nodes))}
-                rungs = opponents_at_share(study, nodes)
-                play_ladder(arena, entrant, rungs, links, study.scale.games)
+                rungs = offer(rough, opponents_at_share(study, nodes))
+                play_ladder(arena, entrant, rungs, study.scale.games)
         except _NotPlayedError:
             return False
         return True

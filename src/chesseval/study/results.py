@@ -9,15 +9,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from chesseval.arena.rungs import ANCHOR
+from chesseval.arena.scale import points_of, rate_against
 from chesseval.errors import ChessevalError
 from chesseval.stats.elo import wins_over_losses_elo
-from chesseval.stats.ratings import fit_ratings
 from chesseval.study.columns import RESULT_COLUMNS
-from chesseval.study.matches import link_ladder, play_chapter, read_games
-from chesseval.study.opponents import anchor_rating, has_one_opponent
+from chesseval.study.matches import play_chapter, read_games
+from chesseval.study.opponents import (
+    anchor_rating,
+    has_one_opponent,
+    opponents_of,
+    stockfish_version,
+)
 from chesseval.study.params import CHAPTERS
-from chesseval.study.records import Trainings, read_table
+from chesseval.study.placement import rate_opponents
+from chesseval.study.records import Trainings
 from chesseval.study.study import Study
 from chesseval.study.training import train_chapter
 
@@ -31,7 +36,7 @@ class Results:
     table: pd.DataFrame  # a row to a variant, seed and node limit: results.csv
     trainings: Trainings
     games: pd.DataFrame
-    rungs: pd.DataFrame  # the opponents' ratings, from the same fit
+    rungs: pd.DataFrame  # the opponents' ratings
 
 
 def collect_results(
@@ -42,24 +47,22 @@ def collect_results(
     if records is None:
         trainings = [train_chapter(study, chapter) for chapter in chapters]
         played = [play_chapter(study, chapter) for chapter in chapters]
-        links = link_ladder(study)
     else:
         folder = study.root / records
         trainings = [_trainings_played(folder, chapter) for chapter in chapters]
         played = [read_games(folder / f"play{chapter}") for chapter in chapters]
-        links = read_table(folder / "ladder", "games")
     for chapter, trained, some in zip(chapters, trainings, played, strict=True):
         _require_same_networks(chapter, trained, some)
     games = join_games(played)
     joined = Trainings.join(trainings)
-    ratings = rate_games(study, games, links)
+    ratings = rate_games(study, games, records)
     rated = _tally(study, games).merge(ratings.drop(columns="games"), on="player")
     table = joined.networks.merge(rated, on=["variant", "seed"])
     table = table.assign(
         **{name: np.nan for name in study.params.scoring.metrics if name not in table}
     )
     rest = [column for column in table if column not in (*RESULT_COLUMNS, "player")]
-    rungs = ratings[~ratings["player"].isin(games["player"])]
+    rungs = rate_opponents(study, stockfish_version(games), records) if len(games) else ratings
     return Results(table.reindex(columns=[*RESULT_COLUMNS, *rest]), joined, games, rungs)
 
 
@@ -93,25 +96,19 @@ def join_games(chapters: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(kept, ignore_index=True)
 
 
-def rate_games(study: Study, *tables: pd.DataFrame) -> pd.DataFrame:
-    """One joint fit of players and rungs; with one opponent, a fit for each node limit."""
-    games = pd.concat(tables, ignore_index=True)
+def rate_games(
+    study: Study, games: pd.DataFrame, records: str | Path | None = None
+) -> pd.DataFrame:
+    """`player, games, elo, elo_low, elo_high, elo_se`, each from that player's games alone.
+
+    `records` is as for `rate_opponents`, and matters only if the opponents are not shipped ones.
+    """
     if games.empty:
         return pd.DataFrame(columns=["player", "games", *_RATING]).astype({"player": "str"})
-    if len(versions := sorted(set(games["stockfish"]))) > 1:
-        raise ChessevalError(
-            f"these games were played against {' and '.join(versions)}, which cannot share a "
-            "scale. Run `dvc repro` to replay them against one."
-        )
-    fields = games.groupby("rung") if has_one_opponent(study) else [(ANCHOR.name, games)]
-    fits = [fit_ratings(some, anchor=(rung, anchor_rating(study))) for rung, some in fields]
-    # Equal results must give equal ratings, or the last bits would pass for a spread.
-    return pd.concat(fits, ignore_index=True)[["player", "games", *_RATING]].round(3)
-
-
-def points_of(games: pd.DataFrame) -> pd.Series:
-    """Each game's score for the player under test."""
-    return games["score"].where(games["white"] == games["player"], 1 - games["score"])
+    opponents = rate_opponents(study, stockfish_version(games), records)
+    if has_one_opponent(study):  # It counts the same at any share of its nodes.
+        games = games.assign(rung=opponents_of(study)[0].name)
+    return rate_against(opponents, games)
 
 
 def count_results(points: Iterable[float]) -> dict[str, int]:

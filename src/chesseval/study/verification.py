@@ -20,8 +20,7 @@ from chesseval.stats.variants import seed_spread
 from chesseval.study.arenas import open_arena
 from chesseval.study.corpora import open_corpus
 from chesseval.study.mistakes import require_one_of
-from chesseval.study.opponents import opponents_of
-from chesseval.study.records import read_table
+from chesseval.study.placement import rough_ratings
 from chesseval.study.results import collect_results, rate_games
 from chesseval.study.scoring import scoring_task
 from chesseval.study.study import Study
@@ -52,7 +51,8 @@ class Verification:
 
 
 def verify(study: Study, variant: str, seed: int) -> Verification:
-    """`study` is a published one. Nothing is taken from the run store but the corpora."""
+    """`study` is a published one. Nothing is taken from the run store but the corpora, and
+    any games that place the opponents."""
     results = collect_results(study, records=study.reports)
     table = results.table.query("kind == 'network' and nodes == @study.scale.nodes")
     require_one_of("variant", variant, list(table["variant"].unique()))
@@ -65,11 +65,10 @@ def verify(study: Study, variant: str, seed: int) -> Verification:
             f"the published games were played against {theirs['stockfish']}, and this is "
             f"{study.stockfish.version}: name that version as machine.stockfish in params.yaml"
         )
-    links = read_table(study.reports / "ladder", "games")
     with study.executor() as executor, partial_path(study.store.root / ".scratch") as scratch:
-        metrics, games = _repeat(study, executor, RunStore(scratch), (variant, seed), links)
+        metrics, games = _repeat(study, executor, RunStore(scratch), (variant, seed))
 
-    rating = rate_games(study, results.games, links, games).set_index("player").loc[_AGAIN]
+    rating = rate_games(study, games, study.reports).iloc[0]
     elo_spread = seed_spread(table.assign(elo_se=0))  # with the noise of games left in
     accuracy_spread = seed_spread(table, _ACCURACY)
     published = json.loads((study.reports / "data" / "corpora.json").read_bytes())
@@ -87,7 +86,7 @@ def verify(study: Study, variant: str, seed: int) -> Verification:
 
 
 def _repeat(
-    study: Study, executor: Executor, store: RunStore, unit: tuple[str, int], links: pd.DataFrame
+    study: Study, executor: Executor, store: RunStore, unit: tuple[str, int]
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     def afresh(task: Task) -> Task:
         parent = task.arguments["parent"]
@@ -100,9 +99,10 @@ def _repeat(
     network = training.folder / NETWORK
     scoring = scoring_task(store, network, examination_of(study), variant.model)
     run_tasks(executor, [scoring], label="Scoring")
-    arena = replace(open_arena(study, executor, count), store=store)
+    arena = open_arena(study, executor, count)
+    opponents = rough_ratings(study, arena)
     player = Player(network, limit=Limit(nodes=nodes), plugin=variant.model)
-    games = play_ladder(arena, {_AGAIN: player}, opponents_of(study), links, count)
+    games = play_ladder(replace(arena, store=store), {_AGAIN: player}, opponents, count)
     return scoring.result(), games
 
 

@@ -55,11 +55,7 @@ class ChampionPage:
         met = scores(games[games["trial"] == LADDER]).drop(columns="player")
         self.page.table(met, "rungs", caption="The champion against each rung that it met.")
         figure = intervals(self.champion.ladder)
-        self.page.figure(figure, "ladder", caption="The champion and the rungs, from one fit.")
-        if not self.champion.links.empty:
-            played = 2 * self.champion.links.groupby(["player", "rung"])["pairs"].sum()
-            counts = " to ".join(f"{count:,}" for count in sorted({played.min(), played.max()}))
-            say(f"Each link between two rungs rests on {counts} games.")
+        self.page.figure(figure, "ladder", caption="The champion and the opponents.")
         show_endings(self.page, games)
 
     def show_recipe(self) -> None:

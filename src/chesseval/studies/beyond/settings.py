@@ -32,7 +32,7 @@ class Trials(Settings):
     protocol_games: _Games
     ladder_games: _Games
     stockfish_games: _Games
-    link_games: Annotated[int, Field(ge=0, le=2**31 - 1, multiple_of=2)] = 0
+    link_games: Annotated[int, Field(ge=0, le=2**31 - 1, multiple_of=2)] = 0  # has no effect
 
 
 class Beyond(Settings):

@@ -11,6 +11,7 @@ import pandas as pd
 from chesseval.arena.contract import Limit
 from chesseval.arena.pairs import Pair
 from chesseval.arena.player import Player
+from chesseval.arena.scale import points_of
 from chesseval.arena.stored_pairs import find_games, play_and_store
 from chesseval.data.positions import Sample
 from chesseval.runs.executors import run_all
@@ -22,9 +23,9 @@ from chesseval.studies.alphavile.training import NETWORK_FILE, train_policy_valu
 from chesseval.study.arenas import open_arena
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.corpora import open_corpus
-from chesseval.study.matches import link_ladder, play_entries
+from chesseval.study.matches import play_entries
 from chesseval.study.records import read_table, write_tables
-from chesseval.study.results import points_of, rate_games
+from chesseval.study.results import rate_games
 from chesseval.study.study import Study
 
 NAME = "alphavile"
@@ -52,7 +53,7 @@ class Records:
 def run(study: Study) -> Records:
     """Does whatever work the store lacks."""
     work = _Work(study)
-    settings, links = work.settings, link_ladder(study)
+    settings = work.settings
     trainings = {key: work.training(*key) for key in work.keys(*settings.variants)}
     scorings = {key: work.scoring(task) for key, task in trainings.items()}
     explained = work.keys(*settings.comparisons.features)
@@ -69,7 +70,7 @@ def run(study: Study) -> Records:
 
     by_player = games.assign(points=points_of(games)).groupby(["variant", "seed", "player"])
     rated = by_player["points"].sum().reset_index()
-    rated = rated.merge(rate_games(study, games, links)).drop(columns="player")
+    rated = rated.merge(rate_games(study, games)).drop(columns="player")
     scores = {key: task.result() for key, task in scorings.items()}
     models = _stacked({key: [work.shape(key[0]) | scores[key]["metrics"]] for key in scores})
     first = next(iter(trainings))

@@ -4,15 +4,14 @@ import pandas as pd
 
 from chesseval.stats.bounds import open_ends
 from chesseval.stats.variants import variant_means
-from chesseval.study.matches import link_ladder
 from chesseval.study.results import rate_games, tally_games
 from chesseval.study.study import Study
 
 
 def standings(study: Study, games: pd.DataFrame) -> pd.DataFrame:
-    """A row to a variant and seed, with its score and its rating from one joint fit."""
+    """A row to a variant and seed, with its score and its rating."""
     tally = tally_games(games, ["variant", "seed", "player"])
-    ratings = rate_games(study, games, link_ladder(study))
+    ratings = rate_games(study, games)
     return tally.merge(ratings, on="player").drop(columns="player")
 
 

@@ -27,7 +27,7 @@ from chesseval.studies.texel.weights import CENTIPAWNS_PER_LOGIT, Weights
 from chesseval.study.arenas import open_arena
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.corpora import open_corpus
-from chesseval.study.matches import link_ladder, play_entries
+from chesseval.study.matches import play_entries
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.results import count_results, rate_games
 from chesseval.study.study import Study
@@ -118,7 +118,7 @@ def run(study: Study) -> Records:
         pieces=_piece_values(main, validation),
         worst=_worst([each for each in main if each.seed == 1], validation),
         matches=matches,
-        ratings=entries.merge(rate_games(study, games, link_ladder(study))).drop(columns="player"),
+        ratings=entries.merge(rate_games(study, games)).drop(columns="player"),
     )
 
 

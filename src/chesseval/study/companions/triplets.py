@@ -24,7 +24,7 @@ from chesseval.studies.triplets.training import NETWORK, train_on_triplets
 from chesseval.study.arenas import open_arena
 from chesseval.study.companions.entrant import Entrant
 from chesseval.study.corpora import open_corpus
-from chesseval.study.matches import Entry, link_ladder, play_entries
+from chesseval.study.matches import Entry, play_entries
 from chesseval.study.records import read_table, write_tables
 from chesseval.study.results import rate_games
 from chesseval.study.study import Study
@@ -184,7 +184,7 @@ def _rate(
     games = play_entries(study, executor, players, _settings(study).ladder_games)
     faults = games.assign(faults=games["fault"].fillna("") != "")
     entries = faults.groupby(["variant", "seed", "player"], sort=False)["faults"].sum()
-    ratings = rate_games(study, games, link_ladder(study))
+    ratings = rate_games(study, games)
     return entries.reset_index().merge(ratings, on="player").drop(columns="player")
 
 
