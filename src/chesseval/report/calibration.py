@@ -9,6 +9,7 @@ from chesseval.report.chapter import HEADLINE, Chapter
 from chesseval.report.pages.formats import number, percent, with_interval
 from chesseval.report.pages.page import say
 from chesseval.report.summary import ACCURACY, summarise
+from chesseval.report.withdrawn import describe_withdrawn
 from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import Estimate
 from chesseval.stats.means import difference
@@ -30,6 +31,8 @@ def show_ten_accuracies(chapter: Chapter, name: str, variants: list[str]) -> Non
                 table[heading] = [percent(value) if pd.notna(value) else None for value in values]
     if variants:
         chapter.page.table(table, f"{name}_accuracies", caption="Means over seeds.")
+    if text := describe_withdrawn(chapter.results.table.query("variant in @variants")):
+        say(text)
 
 
 def show_controls(chapter: Chapter) -> None:

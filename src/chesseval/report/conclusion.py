@@ -21,6 +21,7 @@ from chesseval.report.summary import (
     summarise,
 )
 from chesseval.report.verdicts import NOT_RUN, judge_claims, judge_tests
+from chesseval.report.withdrawn import describe_withdrawn
 from chesseval.stats.bounds import measured, open_ends
 from chesseval.stats.correlation import correlations
 from chesseval.stats.power import detectable_gain, seeds_needed
@@ -31,6 +32,7 @@ from chesseval.study.results import collect_results
 
 _GAINS = (50, 100, 200)
 _RATING = ["elo", "elo_low", "elo_high"]
+_UNTESTED = "So the claim that use-case accuracy predicts Elo best is not tested."
 
 
 class Conclusion:
@@ -104,6 +106,8 @@ class Conclusion:
             table = self.correlations.filter(regex="^(metric|r|r_.*|printed_r)$")
             self.page.table(table, "correlations", caption="The counterpart of Table 6.2.")
         say(self.describe_correlation())
+        if text := describe_withdrawn(self.results.table, "So no correlation is given for them."):
+            say(text)
         if text := describe_without_stalled(self._correlated):
             say(text)
         drawless = [name for name, variant in self.study.variants().items() if not variant.draws]
@@ -121,6 +125,8 @@ class Conclusion:
         ran = self.claims[self.claims["verdict"] != NOT_RUN]
         self.page.table(ran, "claims", caption="The main claims, in our words.")
         say(_tally(self.claims, "main claims"))
+        if text := describe_withdrawn(self.results.table, _UNTESTED):
+            say(text)
         if text := describe_stalled(self.networks):
             say(text)
         if text := describe_bounds(self.networks):
@@ -162,6 +168,8 @@ class Conclusion:
         more = ["variant", "seed", *ACCURACIES[1:], *self.study.params.scoring.metrics]
         table = rows.drop_duplicates(["variant", "seed"])[more]
         self.page.table(table, f"accuracies{chapter}", caption="Their other metrics", folded=True)
+        if text := describe_withdrawn(rows):
+            say(text)
         theirs = printed.seeds()[lambda seeds: seeds["variant"].isin(rows["variant"])]
         self.page.table(
             theirs, f"printed{chapter}", caption="The dissertation's seeds", folded=True
@@ -171,6 +179,7 @@ class Conclusion:
         """The results in a few lines of Markdown."""
         lines = [self.describe_best(), self._describe_material(), self.describe_correlation()]
         lines += [_tally(self.tests, "tests"), _tally(self.claims, "main claims")]
+        lines += [describe_withdrawn(self.results.table, _UNTESTED)]
         lines += [describe_stalled(self.networks), describe_bounds(self.networks)]
         return "\n".join(f"- {line}" for line in lines if line)
 

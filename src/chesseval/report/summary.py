@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from chesseval.report import printed
+from chesseval.report.withdrawn import without_withdrawn
 from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import Z_95
 from chesseval.stats.variants import compare_variants, variant_means
@@ -37,7 +38,8 @@ def printed_pairs() -> list[Pair]:
 
 def main_results(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     """The networks trained in this run, at the profile's node limit."""
-    return open_ends(table[(table["kind"] == "network") & (table["nodes"] == study.scale.nodes)])
+    networks = table[(table["kind"] == "network") & (table["nodes"] == study.scale.nodes)]
+    return without_withdrawn(open_ends(networks))
 
 
 def summarise(study: Study, table: pd.DataFrame) -> pd.DataFrame:
@@ -51,6 +53,8 @@ def summarise(study: Study, table: pd.DataFrame) -> pd.DataFrame:
     means = [*METRICS, *study.params.scoring.metrics]
     summary = by_variant[["parameters", "train_positions", *means, "elo"]].mean().astype(float)
     summary["seeds"] = by_variant.size()
+    of_every_seed = by_variant[list(METRICS)].count().eq(summary["seeds"], axis=0)
+    summary[list(METRICS)] = summary[list(METRICS)].where(of_every_seed)
     summary[RESULTS] = by_variant[RESULTS].sum(min_count=1)
     intervals = [_intervals(seeds) for _, seeds in by_variant]
     summary[_INTERVALS] = np.reshape(intervals, (len(summary), len(_INTERVALS)))
