@@ -171,7 +171,7 @@ def test_the_archive_holds_every_network_and_game(folder):
 
 
 def test_a_published_network_is_made_again_and_a_wrong_figure_is_noticed(folder):
-    file = folder / "reports/published/tiny/train4/networks.csv"
+    file = folder / "reports/published/tiny/play4/networks.csv"
     networks = pd.read_csv(file)
     true = networks.query("variant == 'dense_64' and seed == 2").validation_accuracy.item()
     networks.assign(validation_accuracy=networks.validation_accuracy - 0.3).to_csv(
