@@ -219,7 +219,7 @@ def test_cheap_measures_by_hand():
 
 @pytest.mark.parametrize(("r", "named"), [(-0.9, "log loss"), (0.9, "accuracy")])
 def test_a_loss_must_fall_to_predict_strength(r, named):
-    table = pd.DataFrame({"metric": ["accuracy", "log_loss"], "r": [0.5, r]})
+    table = pd.DataFrame({"metric": ["accuracy", "log_loss"], "r": [0.5, r], "bounds": 0})
     text = read_correlations(table.assign(r_low=table.r - 0.05, r_high=table.r + 0.05))
     assert text.startswith(f"Here *{named}")
     assert "overlaps" not in text

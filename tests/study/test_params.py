@@ -152,5 +152,6 @@ def test_a_local_file_wins_over_an_address(change, tmp_path, monkeypatch):
     monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("it began to download"))
     change(tmp_path, {"corpora.lichess.urls": ["http://127.0.0.1:9/games.pgn"]})
     (tmp_path / "corpora").mkdir()
-    (tmp_path / "corpora" / "lichess_1.pgn").write_text("1. e4 e5 1-0")
-    assert len(open_corpus(Study("laptop", root=tmp_path), "lichess")) == 1
+    for part, move in enumerate(("e4", "d4", "c4", "Nf3"), 1):
+        (tmp_path / "corpora" / f"lichess_{part}.pgn").write_text(f"1. {move} e6 1-0")
+    assert len(open_corpus(Study("laptop", root=tmp_path), "lichess")) == 4
