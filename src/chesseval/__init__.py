@@ -10,6 +10,9 @@ from typing import Any
 _HOMES = {
     "ChessevalError": "errors",
     "Encoding": "data.encodings",
+    "Page": "report.pages.page",
+    "Study": "study.study",
+    "compare": "stats.comparison",
     "explain": "engine.explain",
     "load_games": "study.api",
     "play": "study.api",

@@ -18,7 +18,7 @@ from chesseval.arena.scale import (
 )
 from chesseval.cli import main
 from chesseval.runs.behaviours import declared_behaviours
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 PUBLISHED = TEMPLATE / "reports/published/scale"
 SCALE = shipped_scale().set_index("player")

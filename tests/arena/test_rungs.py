@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from chesseval.arena.rungs import ANCHOR, Rung, next_rung
 from chesseval.study.params import load_params
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 RUNGS = load_params(TEMPLATE / "params.yaml").ladders["standard"]
 RATINGS = {rung: 300 * step for step, rung in enumerate(RUNGS)}

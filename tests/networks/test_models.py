@@ -6,7 +6,7 @@ from chesseval.networks.layers import FlatConv3D, ThinConv2D
 from chesseval.networks.models import build_model, describe_layers
 from chesseval.report import printed
 from chesseval.study.params import load_params
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 
 def test_the_34_variants_have_the_dissertations_names_chapters_and_parameters():

@@ -1,7 +1,7 @@
 import nbformat
 import pytest
 
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 
 @pytest.mark.parametrize("path", sorted(TEMPLATE.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)

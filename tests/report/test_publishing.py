@@ -10,7 +10,8 @@ from chesseval.errors import ChessevalError
 from chesseval.report.folders import rewriting
 from chesseval.report.same_settings import require_same_settings
 from chesseval.report.stages import read_stages
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 LAPTOP = TEMPLATE / "reports/published/laptop"
 

@@ -4,6 +4,12 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from chesseval.report.companions.beyond_findings import (
+    read_correlations,
+    read_overfitting,
+    read_steps,
+)
+from chesseval.report.companions.champion import trial_scores
 
 from chesseval import load_games
 from chesseval.data.positions import DRAW, LOSS, WIN
@@ -12,12 +18,6 @@ from chesseval.inference.loading import load_evaluator, network_path
 from chesseval.inference.network import Network
 from chesseval.networks import fitting
 from chesseval.networks.recipe import Recipe
-from chesseval.report.companions.beyond_findings import (
-    read_correlations,
-    read_overfitting,
-    read_steps,
-)
-from chesseval.report.companions.champion import trial_scores
 from chesseval.rules.notation import board_from_fen
 from chesseval.studies.beyond.measures import cheap_measures
 from chesseval.studies.beyond.settings import Beyond
@@ -108,7 +108,7 @@ def test_cheap_measures_by_hand():
 
 @pytest.mark.parametrize(("r", "named"), [(-0.9, "log loss"), (0.9, "accuracy")])
 def test_a_loss_must_fall_to_predict_strength(r, named):
-    table = pd.DataFrame({"metric": ["accuracy", "log_loss"], "r": [0.5, r]})
+    table = pd.DataFrame({"metric": ["accuracy", "log_loss"], "r": [0.5, r], "bounds": 0})
     text = read_correlations(table.assign(r_low=table.r - 0.05, r_high=table.r + 0.05))
     assert text.startswith(f"Here *{named}")
     assert "overlaps" not in text

@@ -15,7 +15,7 @@ from chesseval.studies.triplets.ranking import move_values, rank_played_moves
 from chesseval.studies.triplets.training import train_on_triplets
 from chesseval.study.mistakes import checked
 from chesseval.study.params import load_params
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 PAPER = load_params(TEMPLATE / "params.yaml").companion_settings("paper", "triplets")
 HELD_OUT = Sample(part="validation", positions=600)

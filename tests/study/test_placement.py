@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from chesseval.study.results import rate_games
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.ladder import Arena, _Series
@@ -17,8 +18,8 @@ from chesseval.study.matches import play_entries, write_games
 from chesseval.study.opponents import stockfish_version
 from chesseval.study.placement import place_opponents, rate_opponents, rough_ratings
 from chesseval.study.records import read_table, write_tables
-from chesseval.study.results import rate_games
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 LAPTOP = Study("laptop", root=TEMPLATE, published=True)
 SCALE = shipped_scale().set_index("player")

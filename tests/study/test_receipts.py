@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
+from chesseval.study.results import collect_results
 
 from chesseval.arena.ladder import pgn_text
 from chesseval.errors import ChessevalError
@@ -13,7 +14,6 @@ from chesseval.networks import learner
 from chesseval.study.estimate import estimate
 from chesseval.study.matches import play_chapter, read_games, write_games
 from chesseval.study.receipts import restore_receipts
-from chesseval.study.results import collect_results
 from chesseval.study.study import Study
 from chesseval.study.training import train_chapter
 

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from chesseval.study.results import collect_results, join_games
 
 from chesseval.errors import ChessevalError
 from chesseval.study.records import Trainings
-from chesseval.study.results import collect_results, join_games
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 VERSION_1 = Path(__file__).with_name("records_version_1")
 

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from ruamel.yaml import YAML
 
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 
 @pytest.mark.parametrize("shell", ["sh", "bash", "zsh", "tcsh", "fish"])

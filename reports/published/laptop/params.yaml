@@ -136,16 +136,16 @@ ladders:
     - {level: 1800, nodes: 50000}
 
 scoring:
-  held_out: 0.12     # the share of games kept for validation
-  draw_window: 0.01  # the use case predicts a draw when |P(win) - P(loss)| is below this
-  metrics: {}        # your own, as  name: module:function
+  held_out: 0.12       # the share of games kept for validation
+  draw_window: 0.0008  # the use case predicts a draw when |P(win) - P(loss)| is below this
+  metrics: {}          # your own, as  name: module:function
 
 matches:
   seed: 1
   adjudication: false
 
 analysis:
-  alpha: 0.1          # the dissertation's significance level
+  alpha: 0.05         # a verdict rests on the 95% interval
   negligible_elo: 50  # a difference known to be smaller than this counts as none
 
 # Table 2.1. Each variant below says only how it differs from this.

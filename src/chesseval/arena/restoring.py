@@ -32,7 +32,7 @@ def restore_pairs(store: RunStore, games: pd.DataFrame) -> int:
 
 def _games(pair: pd.DataFrame) -> list[Game]:
     # Two entries of a table share a pair if they are one player under two names.
-    first = pair[pair["pair"] == pair["pair"].iloc[0]]
+    first = pair.head(2)
     moves = [_moves(pgn) for pgn in first["pgn"]]
     in_order = (first["white"] == first["player"]).tolist() == [True, False]
     if not in_order or list(map(len, moves)) != first["plies"].tolist():

@@ -14,8 +14,8 @@ from chesseval.cli._output import emit, force_option, json_option
 def command(out: Path, force: bool, as_json: bool) -> None:
     """Pack the current profile's finished reports, with all its weights and games."""
     from chesseval.report.archiving import archive
-    from chesseval.study.study import Study
+    from chesseval.study.workspace import Workspace
 
-    units = archive(Study(), out, force=force)
+    units = archive(Workspace(), out, force=force)
     text = f"Wrote {out}, with {units:,} units of the run store."
     emit({"path": str(out), "units": units}, text, as_json=as_json)

@@ -11,9 +11,9 @@ from chesseval.cli._output import emit, json_option
 def command(profile: str | None, as_json: bool) -> None:
     """Let Stockfish score the positions of the profile's corpora that ask for `labels`."""
     from chesseval.study.corpora import corpora_to_label, open_corpus
-    from chesseval.study.study import Study
+    from chesseval.study.workspace import Workspace
 
-    study, done = Study(profile), {}
+    study, done = Workspace(profile), {}
     for name in corpora_to_label(study):
         games = open_corpus(study, name)
         counts = {key: games.summary[key] for key in ("games", "evals")}

@@ -12,7 +12,7 @@ def command(stages: tuple[str, ...], as_json: bool) -> None:
     STAGES, such as champion or chapter@4, are added alone, with the records that they read.
     """
     from chesseval.report.publishing import publish
-    from chesseval.study.study import Study
+    from chesseval.study.workspace import Workspace
 
-    folder = publish(Study(), stages)
+    folder = publish(Workspace(), stages)
     emit({"path": str(folder)}, f"Published {folder}; commit it to share it.", as_json=as_json)

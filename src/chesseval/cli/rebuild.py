@@ -13,9 +13,9 @@ def command(profile: str, pages: tuple[str, ...], as_json: bool) -> None:
     They go to reports/rebuilt/. PAGES, such as chapter4, limit the work to those.
     """
     from chesseval.report.rebuilding import rebuild
-    from chesseval.study.study import Study
+    from chesseval.study.workspace import Workspace
 
-    done = rebuild(Study(profile, published=True), pages)
+    done = rebuild(Workspace.published(profile), pages)
     lines = [
         f"Wrote {done.folder / 'index.html'}.",
         f"{len(done.same)} of {len(done.same) + len(done.different)} tables are as published.",

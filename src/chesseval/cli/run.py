@@ -15,9 +15,9 @@ def command(notebook: Path, chapter: int | None, profile: str | None) -> None:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
     from chesseval.report.pages.execution import run_notebook
-    from chesseval.study.study import Study
+    from chesseval.study.workspace import Workspace
 
     parameters = {} if chapter is None else {"chapter": chapter}
     name = f"{notebook.stem}{'' if chapter is None else chapter}"
-    page = run_notebook(Study(profile), notebook.absolute(), name, parameters)
+    page = run_notebook(Workspace(profile), notebook.absolute(), name, parameters)
     click.echo(f"Wrote {page}", err=True)

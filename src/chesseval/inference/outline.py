@@ -53,6 +53,14 @@ class Outline:
         """Weights and working values once compiled: never too few, whatever the weights will be."""
         return max(self._fused, self._laid_out)
 
+    def with_head(self, head: tuple[int, ...]) -> "Outline":
+        """Flattened, and then with rectified dense layers and one output."""
+        self.flatten()
+        for units in head:
+            self.dense(units, "relu")
+        self.dense(1)
+        return self
+
     def require_playable(self) -> None:
         """Refuses what could not be exported, saved or compiled."""
         require_at_most("layers", self.layers, MAX_LAYERS)

@@ -9,14 +9,14 @@ from chesseval.errors import ChessevalError
 from chesseval.report.pages.execution import UNITS
 from chesseval.report.publishing import require_finished
 from chesseval.runs.outputs import OutputFile
-from chesseval.study.study import Study
+from chesseval.study.workspace import Workspace
 
 _SETTINGS = ("params.yaml", "dvc.lock")
 _STORE = ".store"
 _NOBODY = (0, 0, "", "")
 
 
-def archive(study: Study, out: Path, *, force: bool = False) -> int:
+def archive(study: Workspace, out: Path, *, force: bool = False) -> int:
     """Unpacked in a study's folder, it gives the reports and a run store. Returns its units."""
     paths = [study.reports, *(study.root / name for name in _SETTINGS)]
     inputs = [*paths, study.store.root, study.root / "dvc.yaml"]
@@ -39,7 +39,7 @@ def archive(study: Study, out: Path, *, force: bool = False) -> int:
     return len(units)
 
 
-def _finished_units(study: Study) -> list[str]:
+def _finished_units(study: Workspace) -> list[str]:
     require_finished(study)
     lists = study.reports.glob(f"*/{UNITS}")
     units = sorted({unit for file in lists for unit in file.read_text().split()})

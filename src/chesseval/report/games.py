@@ -10,7 +10,7 @@ from chesseval.report.pages.board import stepping_board
 from chesseval.report.pages.page import Page, counted, listed, say
 from chesseval.stats.bounds import open_ends
 from chesseval.stats.elo import elo_difference
-from chesseval.study.results import count_results
+from chesseval.study.matches import tally
 
 
 def scores(games: pd.DataFrame) -> pd.DataFrame:
@@ -18,7 +18,7 @@ def scores(games: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for (player, rung), some in games.groupby(["player", "rung"], sort=False):
         points = points_of(some)
-        counts = count_results(points).values()
+        counts = map(tally(some).get, ("wins", "draws", "losses"))
         rows.append((player, rung, *counts, *elo_difference(points, some["pair"])))
     columns = ["wins", "draws", "losses", "difference", "difference_low", "difference_high"]
     return open_ends(pd.DataFrame(rows, columns=["player", "opponent", *columns]), "difference")

@@ -7,10 +7,9 @@ from chesseval.arena.restoring import restore_pairs
 from chesseval.report.stages import read_stages
 from chesseval.runs.files import partial_path
 from chesseval.study.inputs import write_inputs
-from chesseval.study.matches import read_games
 from chesseval.study.receipts import restore_receipts
-from chesseval.study.records import RECEIPTS
-from chesseval.study.study import Study
+from chesseval.study.records import RECEIPTS, read_games
+from chesseval.study.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -20,19 +19,19 @@ class Restored:
     networks: int  # whose receipts the run store lacked
 
 
-def restore(study: Study) -> Restored:
+def restore(study: Workspace) -> Restored:
     """`study` is a published one. Nothing that is in the store or the reports is replaced."""
-    folders = sorted({file.parent for file in study.reports.rglob("games.pgn*")})
+    folders = sorted({file.parent for file in study.run.rglob("games.pgn*")})
     tables = (read_games(folder) for folder in folders)
     games = sum(restore_pairs(study.store, table) for table in tables)
-    receipts = sorted(study.reports.glob(f"*/{RECEIPTS}"))
+    receipts = sorted(study.run.glob(f"*/{RECEIPTS}"))
     networks = sum(restore_receipts(study.store, file.parent) for file in receipts)
     reports, stages = study.root / "reports" / study.profile, []
-    for name, stage in read_stages(study.reports, study.profile).items():
+    for name, stage in read_stages(study.run, study.profile).items():
         if not any((reports / path).exists() for path in stage.outputs):
             stages.append(name)
             for path in stage.outputs:
-                if (source := study.reports / path).exists():
+                if (source := study.run / path).exists():
                     with partial_path(reports) as draft:
                         (shutil.copytree if source.is_dir() else shutil.copyfile)(source, draft)
                         draft.rename(reports / path)

@@ -6,15 +6,15 @@ from typing import Any
 
 from chesseval.errors import ChessevalError
 from chesseval.report.stages import Stages
-from chesseval.study.companions.schemas import COMPANIONS
-from chesseval.study.params import Params, load_params
-from chesseval.study.study import Study
+from chesseval.study.params import Params, load_params, place_of_section
+from chesseval.study.sections import sections
 from chesseval.study.variants import BASELINE
+from chesseval.study.workspace import Workspace
 
 _SHARED = {"corpora", "ladders", "scoring", "matches", "analysis"}
 
 
-def require_same_settings(study: Study, kept: Stages, published: Path) -> None:
+def require_same_settings(study: Workspace, kept: Stages, published: Path) -> None:
     """Variants and corpora may be added, and `only` may change: a long run grows that way."""
     if not kept:
         return
@@ -37,9 +37,11 @@ def _settings(params: Params, profile: str) -> Iterator[tuple[str, Any]]:
         place = name if name == BASELINE else f"chapter{params.chapter_of(name)}.{name}"
         yield from _flat(place, variant.model_dump())
     scale = params.profiles[profile].companions
-    for name in COMPANIONS:
-        if scale in (getattr(params, name) or {}):
-            yield from _flat(name, params.companion_settings(profile, name).model_dump())
+    for name in sections():
+        if scale in params.scales_of(name):
+            yield from _flat(
+                place_of_section(name), params.companion_settings(profile, name).model_dump()
+            )
 
 
 def _flat(key: str, value: Any) -> Iterator[tuple[str, Any]]:

@@ -21,14 +21,14 @@ from chesseval.networks.plugins import find_plugins_in, plugin_code
 from chesseval.runs.executors import open_executor
 from chesseval.runs.outputs import OutputFile
 from chesseval.runs.store import RunStore
+from chesseval.study.classifiers import facts_of
 from chesseval.study.finding import find_study
 from chesseval.study.mistakes import checked, require_one_of
 from chesseval.study.params import Params, check_size, load_params
 from chesseval.study.scoring import Examination, scoring_task
-from chesseval.study.study import TEMPLATE, find_root
-from chesseval.study.training import facts_of
 from chesseval.study.training_task import KERAS_OUTPUTS, NETWORK, training_task
 from chesseval.study.variants import Variant
+from chesseval.study.workspace import TEMPLATE, find_root
 
 # What `train` records of a network, and an export of the user's own model does not.
 _TRAINING_RECORD = {"architecture", "fitting", "training", "validation", "history"}

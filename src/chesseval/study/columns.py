@@ -8,9 +8,16 @@ ACCURACIES = (
 METRICS = (*ACCURACIES, "validation_log_loss")
 
 _TEXT, _COUNT, _NUMBER = "str", "Int64", "float64"
+LABEL_TYPES = dict.fromkeys(("variant", "recipe", "digest", "playing"), _TEXT)
+_CONTEST = {
+    **{"variant": _TEXT, "seed": "int64", "digest": _TEXT, "nodes": "int64", "search": _TEXT},
+    **{"checkpoint": _COUNT, "opponent": _TEXT, "games": "int64"},
+    **dict.fromkeys(("wins", "draws", "losses", "faults"), _COUNT),
+    **dict.fromkeys(("elo", "elo_low", "elo_high", "elo_se"), _NUMBER),
+}
 RECORD_COLUMNS: dict[str, dict[str, str]] = {
     "networks": {
-        **{"variant": _TEXT, "seed": "int64", "chapter": "int64", "kind": _TEXT},
+        **{"variant": _TEXT, "seed": "int64", "chapter": _COUNT, "kind": _TEXT},
         **dict.fromkeys(("parameters", "train_games", "train_positions", "epochs"), _COUNT),
         **dict.fromkeys((*METRICS, "validation_accuracy_error"), _NUMBER),
         **{"validation_positions": _COUNT, "parity_positions": _COUNT, "parity_error": _NUMBER},
@@ -27,7 +34,10 @@ RECORD_COLUMNS: dict[str, dict[str, str]] = {
         **{"white": _TEXT, "black": _TEXT, "score": _NUMBER, "pair": _TEXT},
         **{"player": _TEXT, "rung": _TEXT, "opening": "int64", "plies": "int64"},
         **dict.fromkeys(("termination", "fault", "stockfish", "unit"), _TEXT),
+        **{"search": _TEXT, "checkpoint": _COUNT, "opponent": _TEXT, "games": _COUNT},
     },
+    "ratings": _CONTEST | {"stockfish": _TEXT},
+    "matches": _CONTEST,
 }
 
 RESULT_COLUMNS = (
@@ -35,4 +45,5 @@ RESULT_COLUMNS = (
     "validation_log_loss", "nodes", "games", "wins", "draws", "losses",
     "elo", "elo_low", "elo_high", "elo_se", "elo_wins_over_losses", "stockfish", "faults",
 )  # fmt: skip
-TAKEN_NAMES = {*RESULT_COLUMNS, *RECORD_COLUMNS["networks"], "player", "seeds"}
+TAKEN_NAMES = {*RESULT_COLUMNS, *RECORD_COLUMNS["networks"], *_CONTEST, *LABEL_TYPES}
+TAKEN_NAMES |= {"player", "seeds", "learned"}

@@ -8,40 +8,45 @@ from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
 from chesseval.runs.behaviours import behaviour_of
 from chesseval.runs.units import Unit
-from chesseval.study.companions.schemas import COMPANIONS, corpora_named
 from chesseval.study.corpus_sources import describe_source, how_to_get, sources_of
 from chesseval.study.labelling import labelled
-from chesseval.study.study import Study
+from chesseval.study.mistakes import require_one_of
+from chesseval.study.sections import sections
+from chesseval.study.workspace import Workspace
 
 
-def corpora_in_use(study: Study) -> dict[str, GameStore]:
+def corpora_in_use(study: Workspace) -> dict[str, GameStore]:
     return {name: open_corpus(study, name) for name in chapters_corpora(study)}
 
 
-def chapters_corpora(study: Study) -> list[str]:
+def chapters_corpora(study: Workspace) -> list[str]:
     """The profile's main corpus first, then any other that a selected variant learns from."""
     names = [study.scale.corpus, *map(study.corpus_name, study.variants().values())]
     return list(dict.fromkeys(names))
 
 
-def corpora_to_label(study: Study) -> list[str]:
+def corpora_to_label(study: Workspace) -> list[str]:
     """Those that the profile uses, in any chapter, and that ask for Stockfish's labels."""
-    names = chapters_corpora(study) + companions_corpora(study, COMPANIONS)
+    names = chapters_corpora(study) + companions_corpora(study, sections())
     return [name for name in dict.fromkeys(names) if study.params.corpora[name].labels]
 
 
-def companions_corpora(study: Study, sections: Iterable[str]) -> list[str]:
+def companions_corpora(study: Workspace, names: Iterable[str]) -> list[str]:
     """The corpora that those sections of params.yaml name, if the profile runs them."""
-    run = [each for each in sections if study.params.runs_companion(study.profile, each)]
-    return [name for each in run for _, name in corpora_named(study.settings(each))]
+    return [
+        name for each in filter(study.runs, names) for _, name in study.settings(each).corpora()
+    ]
 
 
-def open_corpus(study: Study, name: str) -> GameStore:
-    games, labels = read_corpus(study, name), study.params.corpora[name].labels
-    return labelled(study, games, labels) if labels else games
+def open_corpus(study: Workspace, name: str) -> GameStore:
+    if name not in study.opened_corpora:
+        require_one_of("corpus", name, study.params.corpora)
+        games, labels = read_corpus(study, name), study.params.corpora[name].labels
+        study.opened_corpora[name] = labelled(study, games, labels) if labels else games
+    return study.opened_corpora[name]
 
 
-def read_corpus(study: Study, name: str) -> GameStore:
+def read_corpus(study: Workspace, name: str) -> GameStore:
     """Without any labels that it asks for."""
     corpus, sources = study.params.corpora[name], sources_of(study, name)
     if not sources:

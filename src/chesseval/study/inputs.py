@@ -6,31 +6,31 @@ The files name no path, so they are the same on any machine with the same inputs
 import hashlib
 import json
 from collections.abc import Callable, Iterable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from chesseval.errors import ChessevalError
 from chesseval.networks.plugins import plugin_code
 from chesseval.runs.checksums import checksum
-from chesseval.study.companions.puzzles import identity_of_puzzles
-from chesseval.study.companions.schemas import COMPANIONS
-from chesseval.study.corpora import companions_corpora
+from chesseval.study.corpora import companions_corpora, corpora_to_label
 from chesseval.study.corpus_sources import describe_source, sources_of
-from chesseval.study.study import Study
+from chesseval.study.sections import part_of, sections
+from chesseval.study.workspace import Workspace
 
 LIBRARIES = ("chess", "keras", "numba", "numpy", "statsmodels", "tensorflow")
 _PACKAGE = Path(__file__).parents[1]
 
 
-def write_inputs(study: Study, reports: Path) -> None:
+def write_inputs(study: Workspace, reports: Path) -> None:
     scale, folder = study.scale, reports / "inputs"
     describers: dict[str, Callable[[], object]] = {
         "corpora": lambda: _corpora(study, [scale.corpus, scale.engine_corpus]),
-        "companions": lambda: _companions(study),
+        "labels": lambda: _corpora(study, corpora_to_label(study)),
         "book": lambda: study.book and describe_source(study, study.book),
         "stockfish": lambda: study.stockfish.version,
         "plugins": lambda: _plugins(study),
-    }
+    } | {name: partial(_section, study, name) for name in sections()}
     folder.mkdir(parents=True, exist_ok=True)
     for name, describe in describers.items():
         (folder / f"{name}.json").write_text(json.dumps(_if_there(describe), indent=1) + "\n")
@@ -47,27 +47,30 @@ def _if_there(describe: Callable[[], object]) -> object:
         return "missing"
 
 
-def _corpora(study: Study, names: Iterable[str]) -> dict[str, object]:
+def _corpora(study: Workspace, names: Iterable[str]) -> dict[str, object]:
     def sources(name: str) -> object:
         return _if_there(lambda: [describe_source(study, s) for s in sources_of(study, name)])
 
     return {name: sources(name) for name in names}
 
 
-def _companions(study: Study) -> dict[str, object]:
-    solve = any(study.params.runs_companion(study.profile, s) for s in ("comparison", "beyond"))
-    return {
-        "corpora": _corpora(study, companions_corpora(study, COMPANIONS)),
-        "puzzles": identity_of_puzzles(study) if solve else None,
-    }
+def other_inputs(study: Workspace, section: str) -> dict[str, object]:
+    """What a section reads beside its corpora."""
+    module = part_of(section, "inputs")
+    return dict(module.describe(study)) if module and study.runs(section) else {}
 
 
-def _plugins(study: Study) -> dict[str, str]:
+def _section(study: Workspace, name: str) -> dict[str, object]:
+    corpora = _corpora(study, companions_corpora(study, [name]))
+    return {"corpora": corpora} | other_inputs(study, name)
+
+
+def _plugins(study: Workspace) -> dict[str, str]:
     named = [path for _, path in study.params.plugins(study.profile)]
     return {path.partition(":")[0]: plugin_code(path).key for path in sorted(named)}
 
 
-def _package(study: Study) -> str:
+def _package(study: Workspace) -> str:
     """In a clone DVC watches the source itself, and knows which stages use which parts."""
     if _PACKAGE.resolve() == (study.root / "src" / "chesseval").resolve():
         return "in src/"

@@ -8,10 +8,10 @@ from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
 from chesseval.runs.tasks import Task, run_tasks
 from chesseval.runs.units import Unit
-from chesseval.study.study import Study
+from chesseval.study.workspace import Workspace
 
 
-def labelled(study: Study, games: GameStore, labels: Labels) -> GameStore:
+def labelled(study: Workspace, games: GameStore, labels: Labels) -> GameStore:
     """Any evaluations that the games had are replaced."""
     if not games.summary["plies"]:
         raise ChessevalError("labels belong to moves, and this corpus has only set-up positions")

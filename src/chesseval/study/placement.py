@@ -4,7 +4,6 @@ Those that the shipped calibration lacks are placed by games against the referen
 """
 
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 import pandas as pd
 
@@ -22,32 +21,39 @@ from chesseval.study.opponents import (
     stockfish_version,
     uncalibrated,
 )
-from chesseval.study.records import read_table, typed
-from chesseval.study.study import Study
+from chesseval.study.records import read_games, stacked
+from chesseval.study.workspace import Workspace
 
 _COLUMNS = ["player", "games", "elo", "elo_low", "elo_high"]
 
 
-def place_opponents(study: Study) -> pd.DataFrame:
+def place_opponents(study: Workspace) -> pd.DataFrame:
     """The games of the `ladder` stage, one per row. The shipped opponents need none."""
+    if study.only_reads:
+        return read_games(study.run / "ladder")
     with study.executor() as executor:
         return _place(study, open_arena(study, executor, 0))
 
 
-def rate_opponents(study: Study, version: str, records: str | Path | None = None) -> pd.DataFrame:
+def rate_opponents(study: Workspace, version: str) -> pd.DataFrame:
     """`player, games, elo, elo_low, elo_high` of the profile's opponents under that Stockfish.
 
-    Games that place them are read from a folder of reports, or else played as far as the run store
-    lacks them.
+    Games that place them are read from the records, or else played.
     """
     if not uncalibrated(study, version):
-        return _ratings(study, version, typed("games", pd.DataFrame()))
-    if records is None:
-        return _ratings(study, version, place_opponents(study))
-    return _ratings(study, version, read_table(study.root / records / "ladder", "games"))
+        return _ratings(study, version, stacked("games", []))
+    return _ratings(study, version, place_opponents(study))
 
 
-def rough_ratings(study: Study, arena: Arena) -> dict[Opponent, int]:
+def rate_games(study: Workspace, games: pd.DataFrame) -> pd.DataFrame:
+    """`player, games, elo, elo_low, elo_high, elo_se`, each from that player's games alone."""
+    opponents = rate_opponents(study, stockfish_version(games))
+    if has_one_opponent(study):  # It counts the same at any share of its nodes.
+        games = games.assign(rung=opponents_of(study)[0].name)
+    return rate_against(opponents, games)
+
+
+def rough_ratings(study: Workspace, arena: Arena) -> dict[Opponent, int]:
     """What the profile's opponents are chosen by."""
     offered, version = opponents_of(study), arena.stockfish.version
     if len(offered) == 1:
@@ -63,13 +69,14 @@ def offer(rough: Mapping[Opponent, int], rungs: Iterable[Opponent]) -> dict[Oppo
     return {rung: rough.get(rung, 0) for rung in rungs}
 
 
-def _place(study: Study, arena: Arena) -> pd.DataFrame:
+def _place(study: Workspace, arena: Arena) -> pd.DataFrame:
     rungs = uncalibrated(study, arena.stockfish.version)
     entrants = {rung.name: rung.player(arena.stockfish) for rung in rungs}
-    return typed("games", play_ladder(arena, entrants, reference_ladder(), placement_games(study)))
+    played = play_ladder(arena, entrants, reference_ladder(), placement_games(study))
+    return stacked("games", [played])
 
 
-def _ratings(study: Study, version: str, placement: pd.DataFrame) -> pd.DataFrame:
+def _ratings(study: Workspace, version: str, placement: pd.DataFrame) -> pd.DataFrame:
     names, scale = [rung.name for rung in opponents_of(study)], shipped_scale()
     if placement.empty and has_one_opponent(study):
         level = anchor_rating(study)

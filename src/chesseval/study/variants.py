@@ -44,7 +44,7 @@ class Variant(Recipe):
 
 def written(keys: dict[str, Any]) -> str:
     """In the notation of params.yaml."""
-    return ", ".join(f"{key}: {_as_yaml(value)}" for key, value in keys.items())
+    return ", ".join(f"{key}: {as_yaml(value)}" for key, value in keys.items())
 
 
 def expand_grid(
@@ -57,13 +57,13 @@ def expand_grid(
         yield "_".join([name, *labels]), changes | point
 
 
-def _as_yaml(value: object) -> str:
+def as_yaml(value: object) -> str:
     if isinstance(value, tuple | list):
-        return f"[{', '.join(map(_as_yaml, value))}]"
+        return f"[{', '.join(map(as_yaml, value))}]"
     if isinstance(value, bool) or value is None:
         return {True: "true", False: "false", None: "null"}[value]
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def _as_label(value: object) -> str:
-    return _as_yaml(value).strip("[]").replace(", ", "x").rpartition(":")[2] or "none"
+    return as_yaml(value).strip("[]").replace(", ", "x").rpartition(":")[2] or "none"

@@ -18,13 +18,14 @@ from chesseval.runs.tasks import Task, run_tasks
 from chesseval.stats.elo import Z_95
 from chesseval.stats.variants import seed_spread
 from chesseval.study.arenas import open_arena
+from chesseval.study.chapters import chapter_results
+from chesseval.study.classifiers import examination_of, training_of
 from chesseval.study.corpora import open_corpus
 from chesseval.study.mistakes import require_one_of
-from chesseval.study.placement import rough_ratings
-from chesseval.study.results import collect_results, rate_games
+from chesseval.study.params import CHAPTERS
+from chesseval.study.placement import rate_games, rough_ratings
 from chesseval.study.scoring import scoring_task
 from chesseval.study.study import Study
-from chesseval.study.training import examination_of, training_tasks
 from chesseval.study.training_task import NETWORK
 
 _ACCURACY, _AGAIN = "validation_accuracy", "played again"
@@ -53,8 +54,9 @@ class Verification:
 def verify(study: Study, variant: str, seed: int) -> Verification:
     """`study` is a published one. Nothing is taken from the run store but the corpora, and
     any games that place the opponents."""
-    results = collect_results(study, records=study.reports)
-    table = results.table.query("kind == 'network' and nodes == @study.scale.nodes")
+    table = chapter_results(study, CHAPTERS).query(
+        "kind == 'network' and nodes == @study.scale.nodes"
+    )
     require_one_of("variant", variant, list(table["variant"].unique()))
     rows = table[(table["variant"] == variant) & (table["seed"] == seed)]
     if rows.empty:
@@ -68,10 +70,10 @@ def verify(study: Study, variant: str, seed: int) -> Verification:
     with study.executor() as executor, partial_path(study.store.root / ".scratch") as scratch:
         metrics, games = _repeat(study, executor, RunStore(scratch), (variant, seed))
 
-    rating = rate_games(study, games, study.reports).iloc[0]
+    rating = rate_games(study, games).iloc[0]
     elo_spread = seed_spread(table.assign(elo_se=0))  # with the noise of games left in
     accuracy_spread = seed_spread(table, _ACCURACY)
-    published = json.loads((study.reports / "data" / "corpora.json").read_bytes())
+    published = json.loads((study.run / "data" / "corpora.json").read_bytes())
     corpus = study.scale.corpus
     same_games = published[corpus]["digest"] == open_corpus(study, corpus).digest
     # Seeds share their validation games, so other games add an error that the spread lacks.
@@ -94,7 +96,7 @@ def _repeat(
         return replace(task, store=store, arguments=arguments)
 
     variant, nodes, count = study.variants()[unit[0]], study.scale.nodes, study.scale.games
-    training = afresh(training_tasks(study, {unit[0]: variant})[unit])
+    training = afresh(training_of(study, unit[0], variant, unit[1]))
     run_tasks(executor, [training], label="Training")
     network = training.folder / NETWORK
     scoring = scoring_task(store, network, examination_of(study), variant.model)

@@ -17,20 +17,20 @@ from chesseval.errors import ChessevalError
 from chesseval.report.pages.html import render
 from chesseval.report.pages.kernel import own_kernel
 from chesseval.runs.files import partial_path
-from chesseval.study.companions.schemas import SECTION_OF_PAGE
-from chesseval.study.study import JOURNAL, Study
+from chesseval.study.sections import section_of_page
+from chesseval.study.workspace import JOURNAL, Workspace
 
 UNITS = "units.txt"
 # Corpora and their labels are inputs, and listed only by the run that had to make them.
 _RESULT_OF_A_RUN = re.compile(r"(?!corpus/|label_games/)[\w-]+/\w{2}/\w{32}")
 
 
-def run_notebook(study: Study, notebook: Path, name: str, parameters: dict[str, Any]) -> Path:
+def run_notebook(study: Workspace, notebook: Path, name: str, parameters: dict[str, Any]) -> Path:
     """Leaves the executed notebook and its page in the study's reports. Returns the page."""
     executed = study.reports / f"{name}.ipynb"
     study.reports.mkdir(parents=True, exist_ok=True)
-    section = SECTION_OF_PAGE.get(name)
-    if section and not study.params.runs_companion(study.profile, section):
+    section = section_of_page(name)
+    if section and not study.runs(section):
         (study.reports / name).mkdir(exist_ok=True)
         result = _left_out(notebook, study.profile)
     else:
@@ -47,7 +47,7 @@ def run_notebook(study: Study, notebook: Path, name: str, parameters: dict[str, 
 
 
 @contextmanager
-def _listing_units(study: Study, file: Path) -> Iterator[Path]:
+def _listing_units(study: Workspace, file: Path) -> Iterator[Path]:
     # The journal lies in the store, which a cluster's workers reach too.
     with partial_path(study.store.root / ".scratch") as journal:
         yield journal
@@ -66,9 +66,11 @@ def _left_out(notebook: Path, profile: str) -> Any:
 
 
 def _execute(
-    study: Study, notebook: Path, executed: Path, parameters: dict[str, Any], kernel: type
+    study: Workspace, notebook: Path, executed: Path, parameters: dict[str, Any], kernel: type
 ) -> Any:
-    offered = {"profile": study.profile, "records": f"reports/{study.profile}"}
+    records = study.run.relative_to(study.root).as_posix()
+    offered = {"profile": study.profile, "records": records}
+    offered |= {"saved": records} if study.only_reads else {}
     taken = papermill.inspect_notebook(notebook)
     if unknown := set(parameters) - set(taken):
         raise ChessevalError(f"{notebook.name} has no parameter {', '.join(sorted(unknown))}")

@@ -10,6 +10,7 @@ import seaborn as sns
 from IPython.display import HTML, Markdown, display
 from matplotlib.figure import Figure
 
+from chesseval.errors import ChessevalError
 from chesseval.report.pages.formats import as_csv, as_html, as_latex
 from chesseval.report.pages.marks import key_to_bounds
 from chesseval.report.pages.scale import describe_scale
@@ -41,22 +42,21 @@ def counted(count: int, noun: str) -> str:
 
 
 class Page:
-    """One report of a study. Its tables and figures go to reports/<profile>/<name>/."""
+    """The report of a study that has a `name`. Its tables and figures go to a folder of that name.
 
-    def __init__(
-        self,
-        name: str,
-        profile: str | None = None,
-        *,
-        scale: bool = True,
-        chapter: int | None = None,
-    ) -> None:
-        self.name, self.study = name, Study(profile)
-        self.folder = self.study.reports / name
+    It opens with the run's scale. `about` says what was trained and played, in place of the
+    sentence on the dissertation's networks. Without `scale` there is no such opening.
+    """
+
+    def __init__(self, study: Study, about: str | None = None, *, scale: bool = True) -> None:
+        if study.name is None:
+            raise ChessevalError("a page needs a study with a name: Study(name=...)")
+        self.name, self.study = study.name, study
+        self.folder = study.reports / self.name
         self.folder.mkdir(parents=True, exist_ok=True)
         sns.set_theme("notebook", "whitegrid", "colorblind", font_scale=0.85, rc=_THEME)
         if scale:
-            display(HTML(f'<aside class="scale">{describe_scale(self.study, chapter)}</aside>'))
+            display(HTML(f'<aside class="scale">{describe_scale(study, about)}</aside>'))
 
     def table(self, table: pd.DataFrame, name: str, *, caption: str, folded: bool = False) -> None:
         """Shows a table and saves it as CSV and LaTeX. One without rows is left out."""

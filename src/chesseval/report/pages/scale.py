@@ -1,14 +1,34 @@
 """The statement of scale with which every report opens."""
 
+import re
 from html import escape
 
+from chesseval.study.corpora import companions_corpora
 from chesseval.study.opponents import has_one_opponent, ladder_of
+from chesseval.study.sections import section_of_page
 from chesseval.study.study import Study
 from chesseval.study.variants import BASELINE, CONTROLS
 
 
-def describe_scale(study: Study, chapter: int | None = None) -> str:
-    """As HTML. A chapter's page does not name what other chapters lack, which may come later."""
+def describe_scale(study: Study, about: str | None = None) -> str:
+    """As HTML."""
+    section = section_of_page(study.name)
+    corpora = companions_corpora(study, [section]) if section else [study.scale.corpus]
+    text = (
+        f"<b>Profile {study.profile}.</b> {escape(about) if about else _describe_networks(study)} "
+        f"The opponents are played by {escape(study.stockfish_version)}. Estimates have 95% "
+        f"intervals, and verdicts are at the level {study.params.analysis.alpha:g}."
+    )
+    if any(study.params.corpora[name].embedded for name in corpora):
+        text += (
+            " <b>The games are synthetic</b>, played by Stockfish against itself: these pages show"
+            " how the study works, and their numbers say nothing about those of its sources."
+        )
+    return text
+
+
+def _describe_networks(study: Study) -> str:
+    """A chapter's page does not name what other chapters lack, which may come later."""
     scale = study.scale
     positions = f"up to {scale.training_positions:,}" if scale.training_positions else "all"
     games = f"up to {scale.training_games:,}" if scale.training_games else "the"
@@ -18,18 +38,13 @@ def describe_scale(study: Study, chapter: int | None = None) -> str:
     else:
         opponent = "a ladder of Stockfish opponents"
     text = (
-        f"<b>Profile {study.profile}.</b> Each variant has {scale.seeds} "
+        f"Each variant has {scale.seeds} "
         f"seed{'s' * (scale.seeds > 1)}. A network learns from {positions} positions of {games} "
         f"training games of the corpus <i>{escape(scale.corpus)}</i>, and plays {scale.games:,} "
-        f"games at {scale.nodes:,} nodes a move against {opponent}. Intervals are at 95%."
+        f"games at {scale.nodes:,} nodes a move against {opponent}."
     )
-    text += _describe_selection(study, chapter)
-    if study.is_synthetic:
-        text += (
-            " <b>The games are synthetic</b>, played by Stockfish against itself: these pages show"
-            " how the study works, and their numbers say nothing about the dissertation's."
-        )
-    return text
+    numbered = re.fullmatch(r"(?:train|play|chapter)([2-5])", study.name or "")
+    return text + _describe_selection(study, int(numbered[1]) if numbered else None)
 
 
 def _describe_selection(study: Study, chapter: int | None) -> str:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from chesseval.networks.architecture import Settings
+from chesseval.study.sections import Section
 
 _Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.+-]{0,59}$")]
 _Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
@@ -78,7 +79,7 @@ class Comparisons(Settings):
     transformer: _Pair
 
 
-class AlphaVile(Settings):
+class AlphaVile(Section):
     corpus: str
     tuning: Annotated[float, Field(gt=0, le=0.25)]
     training_positions: _Count | None
@@ -112,3 +113,6 @@ class AlphaVile(Settings):
             if len(set(names)) < len(names):
                 raise ValueError(f"{place} names a variant twice")
         return self
+
+
+SECTION = AlphaVile

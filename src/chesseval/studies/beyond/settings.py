@@ -8,6 +8,7 @@ from pydantic import Field, create_model, model_validator
 from chesseval.networks.architecture import Settings
 from chesseval.networks.recipe import Recipe
 from chesseval.studies.beyond.training import DENSE_64
+from chesseval.study.sections import Section
 
 START, CHAMPION, MAIN = "start", "champion", "main"
 
@@ -35,7 +36,9 @@ class Trials(Settings):
     link_games: Annotated[int, Field(ge=0, le=2**31 - 1, multiple_of=2)] = 0  # has no effect
 
 
-class Beyond(Settings):
+class Beyond(Section):
+    other_pages = (CHAMPION,)
+
     games: dict[_Name, Annotated[tuple[str, ...], Field(min_length=1)]]
     start: Changes  # type: ignore[valid-type]
     variants: dict[_Name, Step]  # type: ignore[valid-type]
@@ -60,6 +63,12 @@ class Beyond(Settings):
                 raise ValueError(f"{name} learns from {games}, which is not a key of `games`")
             found[name] = Variant(like, games, _recipe(name, keys))
         return found
+
+    def corpora(self) -> list[tuple[str, str]]:
+        return [(f"games.{key}", name) for key, names in self.games.items() for name in names]
+
+    def scorers(self) -> dict[str, Recipe]:
+        return {key_of_step(name): each.recipe for name, each in self.resolved.items()}
 
     def changes(self, name: str) -> dict[str, Any]:
         """The keys in which a variant differs from the one that it is like."""
@@ -108,3 +117,6 @@ def _recipe(name: str, keys: dict[str, Any]) -> Recipe:
         (fault, *_) = error.errors()  # type: ignore[attr-defined]
         place = ".".join([name, *fault["loc"]])
         raise ValueError(f"{place}: {fault['msg'].removeprefix('Value error, ')}") from error
+
+
+SECTION = Beyond

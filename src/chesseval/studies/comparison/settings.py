@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from chesseval.networks.architecture import Settings
+from chesseval.study.sections import Section
 
 _Count = Annotated[int, Field(ge=1, le=2**31 - 1)]
 _Games = Annotated[_Count, Field(multiple_of=2)]
 
 
-class Comparison(Settings):
+class Comparison(Section):
     variants: tuple[str, ...]
     seeds: Annotated[int, Field(ge=1, le=1000)] | None = None
     nodes: _Count
@@ -34,3 +34,6 @@ class Comparison(Settings):
         if any(lower >= upper for lower, upper in pairwise(edges)):
             raise ValueError("should be ratings in rising order")
         return edges
+
+
+SECTION = Comparison

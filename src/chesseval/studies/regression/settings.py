@@ -4,7 +4,10 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from chesseval.inference.outline import Outline
 from chesseval.networks.architecture import Settings
+from chesseval.studies.regression.labels import SIGNED
+from chesseval.study.sections import Section
 
 ORIGINAL = "original"
 CONTROLS = ("constant", "material", "fitted_material")
@@ -37,8 +40,14 @@ class Recipe(Settings):
             raise ValueError("without padding, these kernels shrink the board to nothing")
         return self
 
+    def outline(self) -> Outline:
+        outline = Outline(SIGNED.shape)
+        for filters, kernel in zip(self.filters, self.kernels, strict=True):
+            outline.convolution(filters, (kernel, kernel), "valid", "relu")
+        return outline.with_head(self.head)
 
-class Regression(Settings):
+
+class Regression(Section):
     corpus: str
     samples: Annotated[_Count, Field(ge=100)]
     tuning_share: _Share
@@ -62,3 +71,9 @@ class Regression(Settings):
         if unknown := set(self.entrants) - set(self.networks):
             raise ValueError(f"entrants: {min(unknown)} is not among the networks")
         return self
+
+    def outlines(self) -> dict[str, Outline]:
+        return {f"networks.{name}": each.outline() for name, each in self.networks.items()}
+
+
+SECTION = Regression

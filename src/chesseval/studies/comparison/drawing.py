@@ -20,10 +20,10 @@ from chesseval.studies.comparison.settings import Comparison
 from chesseval.studies.comparison.solving import solve_puzzles
 from chesseval.study.corpora import open_corpus
 from chesseval.study.corpus_sources import describe_source
-from chesseval.study.study import Study
+from chesseval.study.workspace import Workspace
 
 
-def draw_puzzles(study: Study, executor: Executor) -> list[Drawn]:
+def draw_puzzles(study: Workspace, executor: Executor) -> list[Drawn]:
     settings = _settings(study)
     arguments: dict[str, Any] = {"count": settings.puzzles_to_a_band}
     advice = ""
@@ -45,12 +45,12 @@ def draw_puzzles(study: Study, executor: Executor) -> list[Drawn]:
     return list(task.result())
 
 
-def identity_of_puzzles(study: Study) -> dict[str, str | None] | None:
+def identity_of_puzzles(study: Workspace) -> dict[str, str | None] | None:
     source = None if _settings(study).puzzles == "corpus" else _puzzle_source(study)
     return describe_source(study, source) if source else None
 
 
-def _puzzle_source(study: Study) -> Path | str | None:
+def _puzzle_source(study: Workspace) -> Path | str | None:
     settings = _settings(study)
     for pattern in settings.puzzle_paths:
         for name in sorted(glob.glob(pattern, root_dir=study.corpus_folder)):  # noqa: PTH207
@@ -59,7 +59,7 @@ def _puzzle_source(study: Study) -> Path | str | None:
     return settings.puzzle_url
 
 
-def _how_to_get_puzzles(study: Study) -> str:
+def _how_to_get_puzzles(study: Workspace) -> str:
     patterns = " or ".join(_settings(study).puzzle_paths) or "comparison's puzzle_paths"
     return (
         "\nGet the puzzle database from https://database.lichess.org/#puzzles, and put it in "
@@ -67,7 +67,9 @@ def _how_to_get_puzzles(study: Study) -> str:
     )
 
 
-def solve(study: Study, executor: Executor, players: list[AnyPlayer], puzzles: list[Drawn]) -> Any:
+def solve(
+    study: Workspace, executor: Executor, players: list[AnyPlayer], puzzles: list[Drawn]
+) -> Any:
     """Booleans, of shape [players, puzzles]."""
     asked = [(puzzle["fen"], puzzle["solution"]) for puzzle in puzzles]
     tasks = [Task(study.store, solve_puzzles, {"player": one, "puzzles": asked}) for one in players]
@@ -75,6 +77,6 @@ def solve(study: Study, executor: Executor, players: list[AnyPlayer], puzzles: l
     return np.array([task.result() for task in tasks])
 
 
-def _settings(study: Study) -> Comparison:
+def _settings(study: Workspace) -> Comparison:
     settings: Comparison = study.params.companion_settings(study.profile, "comparison")
     return settings

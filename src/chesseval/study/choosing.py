@@ -1,0 +1,71 @@
+"""From the names and changes that a notebook gives to recipes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from types import ModuleType
+from typing import Any, NamedTuple, TypeAlias
+
+from chesseval.errors import ChessevalError
+from chesseval.networks.architecture import Settings
+from chesseval.study import classifiers
+from chesseval.study.mistakes import checked, require_one_of
+from chesseval.study.sections import part_of, sections
+from chesseval.study.variants import written
+from chesseval.study.workspace import Workspace
+
+Changes: TypeAlias = Mapping[str, Any] | str  # A name alone stands for {"like": name}.
+
+
+class Choice(NamedTuple):
+    variant: str
+    section: str | None
+    recipe: Settings
+    text: str  # that names it in the records
+
+
+def recipes(study: Workspace, section: str | None) -> dict[str, Settings]:
+    return dict(trainer(section).recipes(study))
+
+
+def trainer(section: str | None) -> ModuleType:
+    if section is None:
+        return classifiers
+    require_one_of("section", section, sections())
+    if module := part_of(section, "recipes"):
+        return module
+    raise ChessevalError(f"{section} trains no models of its own")
+
+
+def selected(study: Workspace, names: Sequence[str], section: str | None) -> list[str]:
+    if section:
+        run = list(recipes(study, section)) if study.runs(section) else []
+    else:
+        chosen, has_shipped = study.params.selected(study.profile), study.scale.shipped_nodes
+        run = [
+            name
+            for name, recipe in recipes(study, None).items()
+            if name in chosen or (has_shipped and isinstance(recipe, classifiers.Shipped))
+        ]
+    return [name for name in names or run if name in run]
+
+
+def choose(
+    study: Workspace, variants: str | Iterable[str] | Mapping[str, Changes], section: str | None
+) -> list[Choice]:
+    known = recipes(study, section)
+    if not isinstance(variants, Mapping):
+        variants = {name: name for name in ([variants] if isinstance(variants, str) else variants)}
+    chosen: dict[str, Choice] = {}
+    for name, given in variants.items():
+        changes = {"like": given} if isinstance(given, str) else dict(given)
+        like = changes.pop("like", name if name in known else next(iter(known)))
+        require_one_of(name if like != name else "variant", like, [*known, *chosen])
+        if name in known and (changes or like != name):
+            raise ChessevalError(f"{name} is a variant already: give your own another name")
+        if like in chosen:
+            base, text = chosen[like].recipe, chosen[like].text
+        else:
+            base, text = known[like], ".".join(filter(None, (section, like)))
+        recipe = checked(type(base), base.model_dump() | changes, name) if changes else base
+        text = ", ".join(filter(None, (text, written(changes))))
+        chosen[name] = Choice(name, section, recipe, text)
+    return list(chosen.values())

@@ -1,1 +1,0 @@
-"""Each companion study's work as units of the run store, and its records."""

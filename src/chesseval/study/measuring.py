@@ -1,0 +1,120 @@
+"""Any other table of a page: read from the records, or computed."""
+
+import hashlib
+import re
+from collections.abc import Callable, Mapping
+from inspect import isgeneratorfunction
+from typing import Any
+
+import pandas as pd
+from dask.tokenize import tokenize
+from pydantic_core import to_jsonable_python
+
+from chesseval.errors import ChessevalError
+from chesseval.runs.functions import Function, as_table, rows_of
+from chesseval.runs.steps import Steps, run_steps
+from chesseval.runs.tasks import Task
+from chesseval.study.columns import RECORD_COLUMNS
+from chesseval.study.models import Member, Models
+from chesseval.study.recording import Recording
+from chesseval.study.records import Row, stacked
+from chesseval.study.trained import TrainedModel
+from chesseval.study.training import with_weights
+from chesseval.study.workspace import Workspace
+
+_LABELS = ("variant", "seed", "digest", "playing")
+
+
+def measure(
+    study: Workspace,
+    recording: Recording,
+    function: Callable[..., Any],
+    models: Models,
+    name: str,
+    arguments: Mapping[str, Any],
+) -> pd.DataFrame:
+    name, asked = _table_name(function, name), _asked(function, arguments)
+    holders = [recording.holder(name, _labels(each), asked) for each in models]
+    if missing := [each for each, holder in zip(models, holders, strict=True) if holder is None]:
+        recording.require_work_allowed(f"{name} of {missing[0].variant} with these arguments")
+        networks = with_weights(study, recording, missing)
+        given = _with_weights(study, recording, arguments)
+        steps = function if isgeneratorfunction(function) else _cached(function, arguments)
+        with study.executor() as executor:
+            done = run_steps(executor, [steps(study, each, **given) for each in networks])
+        tables = [as_table(each, name) for each in done]
+        # An empty row tells a model that gave none from one that was not measured.
+        tables = [table if len(table) else table.reindex([0]) for table in tables]
+        recording.add(name, list(zip(map(_labels, missing), tables, strict=True)), asked)
+    parts = [
+        (holder or recording.own).find(name, _labels(each))
+        for each, holder in zip(models, holders, strict=True)
+    ]
+    table = stacked(name, parts)
+    table = table.dropna(how="all", subset=table.columns.difference(_LABELS))
+    unused = ["digest", *([] if any(each.playing for each in models) else ["playing"])]
+    return table.drop(columns=unused, errors="ignore").reset_index(drop=True)
+
+
+def compute(
+    study: Workspace,
+    recording: Recording,
+    function: Callable[..., Any],
+    name: str,
+    arguments: Mapping[str, Any],
+) -> pd.DataFrame:
+    name, asked = _table_name(function, name), _asked(function, arguments)
+    if not (holder := recording.holder(name, {}, asked)):
+        recording.require_work_allowed(f"{name} with these arguments")
+        result = function(study, **_with_weights(study, recording, arguments))
+        if isgeneratorfunction(function):
+            with study.executor() as executor:
+                (result,) = run_steps(executor, [result])
+        recording.add(name, [({}, as_table(result, name))], asked)
+    return (holder or recording.own).tables[name].copy()
+
+
+def _cached(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Callable[..., Any]:
+    known = Function.of(function)
+
+    def steps(study: Workspace, network: TrainedModel, **given: Any) -> Steps[Any]:
+        spec = {"function": known, "network": network, "arguments": _described(arguments)}
+        call = {"function": known, "first": network, "arguments": given}
+        yield [task := Task(study.store, rows_of, call, kind="measure", spec=spec)]
+        return task.result()
+
+    return steps
+
+
+def _with_weights(study: Workspace, recording: Recording, arguments: Mapping[str, Any]) -> Row:
+    return {
+        name: with_weights(study, recording, value.members) if isinstance(value, Models) else value
+        for name, value in arguments.items()
+    }
+
+
+def _table_name(function: Callable[..., Any], name: str) -> str:
+    name = name or getattr(function, "__name__", "")
+    if not re.fullmatch(r"\w[\w-]*", name) or name in RECORD_COLUMNS:
+        raise ChessevalError(f"{name!r} cannot name this table: give another as `name`")
+    return name
+
+
+def _labels(member: Member) -> Row:
+    return member.labels | {"playing": member.playing}
+
+
+def _asked(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Row:
+    return {"function": getattr(function, "__name__", ""), "arguments": _described(arguments)}
+
+
+def _described(arguments: Mapping[str, Any]) -> Any:
+    def describe(value: object) -> str:
+        if isinstance(value, Models):
+            value = pd.DataFrame(map(_labels, value))
+        if isinstance(value, pd.DataFrame | pd.Series):
+            return hashlib.sha256(value.to_csv(index=False).encode()).hexdigest()[:16]
+        return Function.of(value).identity if callable(value) else str(tokenize(value))
+
+    plain = {k: describe(v) if isinstance(v, Models) else v for k, v in arguments.items()}
+    return to_jsonable_python(plain, fallback=describe, inf_nan_mode="strings")
