@@ -6,6 +6,7 @@ vars:
   # The addition to PATH lets `.venv/bin/dvc repro` work without activating anything.
   # Inside the quotes, tcsh would read the colon as a modifier of the variable.
   - chesseval: env PATH="$PATH":.venv/bin chesseval
+  - studies: {}  # params.yaml may add some.
 
 stages:
   check:
@@ -18,18 +19,18 @@ stages:
 
   data:
     cmd: ${chesseval} run notebooks/data.ipynb
-    params: ["profiles.${profile}", corpora, scoring.held_out, chapter2]
+    params: ["profiles.${profile}", corpora, scoring.held_out, chapter2, analysis.alpha]
     deps:
       - notebooks/data.ipynb
       - reports/${profile}/checked.txt
       - reports/${profile}/inputs/corpora.json
-      - src/chesseval/data
+      - reports/${profile}/inputs/stockfish.json
+      - src/chesseval/runs
       - src/chesseval/rules
+      - src/chesseval/data
       - src/chesseval/study
-      - src/chesseval/report/pages
-      - src/chesseval/report/printed
-      - src/chesseval/report/data_figures.py
-      - src/chesseval/report/plots.py
+      - src/chesseval/report
+      - src/chesseval/studies/dissertation
     outs:
       - reports/${profile}/data.ipynb
       - reports/${profile}/data.html
@@ -37,19 +38,21 @@ stages:
 
   ladder:
     cmd: ${chesseval} run notebooks/ladder.ipynb
-    params: ["profiles.${profile}", ladders, matches]
+    params: ["profiles.${profile}", ladders, matches, analysis.alpha]
     deps:
       - notebooks/ladder.ipynb
       - reports/${profile}/checked.txt
       - reports/${profile}/inputs/book.json
       - reports/${profile}/inputs/stockfish.json
       - reports/${profile}/data/corpora.json
+      - src/chesseval/runs
+      - src/chesseval/rules
+      - src/chesseval/inference
+      - src/chesseval/engine
       - src/chesseval/arena
       - src/chesseval/stats
       - src/chesseval/study
-      - src/chesseval/report/pages
-      - src/chesseval/report/games.py
-      - src/chesseval/report/plots.py
+      - src/chesseval/report
     outs:
       - reports/${profile}/ladder.ipynb
       - reports/${profile}/ladder.html
@@ -60,7 +63,8 @@ stages:
     do:
       cmd: ${chesseval} run notebooks/train.ipynb --chapter ${item}
       # Matches count too: a restored network is trained only if it has to play new games.
-      params: &networks ["profiles.${profile}", baseline, "chapter${item}", scoring, ladders, matches]
+      params: &networks
+        ["profiles.${profile}", baseline, "chapter${item}", scoring, ladders, matches, analysis.alpha]
       deps:
         - notebooks/train.ipynb
         - reports/${profile}/checked.txt
@@ -68,11 +72,13 @@ stages:
         - reports/${profile}/inputs/stockfish.json
         - reports/${profile}/inputs/plugins.json
         - reports/${profile}/data/corpora.json
+        - src/chesseval/runs
         - src/chesseval/rules
         - src/chesseval/data
         - src/chesseval/inference
         - src/chesseval/networks
         - src/chesseval/arena/static_evaluation.py
+        - src/chesseval/stats/clustering.py
         - src/chesseval/study
         - src/chesseval/report/pages
       outs:
@@ -93,8 +99,11 @@ stages:
         - reports/${profile}/inputs/plugins.json
         - reports/${profile}/train${item}/networks.csv
         - reports/${profile}/ladder/games.csv
+        - src/chesseval/runs
         - src/chesseval/rules
+        - src/chesseval/data
         - src/chesseval/inference
+        - src/chesseval/networks
         - src/chesseval/engine
         - src/chesseval/arena
         - src/chesseval/stats
@@ -119,6 +128,7 @@ stages:
         - src/chesseval/stats
         - src/chesseval/study
         - src/chesseval/report
+        - src/chesseval/studies/dissertation
       outs:
         - reports/${profile}/chapter${item}.ipynb
         - reports/${profile}/chapter${item}.html
@@ -141,6 +151,7 @@ stages:
       - src/chesseval/stats
       - src/chesseval/study
       - src/chesseval/report
+      - src/chesseval/studies/dissertation
     outs:
       - reports/${profile}/chapter6.ipynb
       - reports/${profile}/chapter6.html
@@ -159,6 +170,7 @@ stages:
         - src/chesseval/stats
         - src/chesseval/study
         - src/chesseval/report
+        - src/chesseval/studies/dissertation
       outs:
         - reports/${profile}/${item}.ipynb
         - reports/${profile}/${item}.html
@@ -171,6 +183,7 @@ stages:
       - reports/${profile}/checked.txt
       - src/chesseval/stats
       - src/chesseval/report
+      - src/chesseval/studies/dissertation
     outs:
       - reports/${profile}/audit.ipynb
       - reports/${profile}/audit.html
@@ -178,13 +191,12 @@ stages:
 
   label:
     cmd: ${chesseval} label
-    params:
-      - params.yaml:
+    params: [corpora]
     deps:
       - reports/${profile}/checked.txt
-      - reports/${profile}/inputs/corpora.json
-      - reports/${profile}/inputs/companions.json
+      - reports/${profile}/inputs/labels.json
       - reports/${profile}/inputs/stockfish.json
+      - src/chesseval/runs
       - src/chesseval/rules
       - src/chesseval/data
       - src/chesseval/arena
@@ -197,15 +209,16 @@ stages:
     do:
       cmd: ${chesseval} run notebooks/${item}.ipynb
       params:
-        ["profiles.${profile}", "${item}", corpora, scoring.held_out, ladders, matches]
+        ["profiles.${profile}", "${item}", corpora, scoring.held_out, ladders, matches, analysis]
       deps:
         - notebooks/${item}.ipynb
         - reports/${profile}/checked.txt
-        - reports/${profile}/inputs/corpora.json
-        - reports/${profile}/inputs/companions.json
+        - reports/${profile}/inputs/${item}.json
         - reports/${profile}/inputs/book.json
         - reports/${profile}/inputs/stockfish.json
+        - reports/${profile}/inputs/corpora.json
         - reports/${profile}/ladder/games.csv
+        - src/chesseval/runs
         - src/chesseval/rules
         - src/chesseval/data
         - src/chesseval/inference
@@ -213,32 +226,74 @@ stages:
         - src/chesseval/engine
         - src/chesseval/arena
         - src/chesseval/stats
-        - src/chesseval/studies/${item}
         - src/chesseval/study
         - src/chesseval/report
+        - src/chesseval/studies/${item}
       outs:
         - reports/${profile}/${item}.ipynb
         - reports/${profile}/${item}.html
         - reports/${profile}/${item}
 
+  study:
+    foreach: ${studies}
+    do:
+      cmd: ${chesseval} run notebooks/${key}.ipynb
+      params:
+        ["profiles.${profile}", "studies.${key}", corpora, scoring.held_out, ladders, matches, analysis]
+      deps:
+        - notebooks/${key}.ipynb
+        - reports/${profile}/checked.txt
+        - reports/${profile}/inputs/${key}.json
+        - reports/${profile}/inputs/book.json
+        - reports/${profile}/inputs/stockfish.json
+        - reports/${profile}/inputs/corpora.json
+        - reports/${profile}/ladder/games.csv
+        - src/chesseval/runs
+        - src/chesseval/rules
+        - src/chesseval/data
+        - src/chesseval/inference
+        - src/chesseval/networks
+        - src/chesseval/engine
+        - src/chesseval/arena
+        - src/chesseval/stats
+        - src/chesseval/study
+        - src/chesseval/report
+        - src/chesseval/studies/${key}
+      outs:
+        - reports/${profile}/${key}.ipynb
+        - reports/${profile}/${key}.html
+        - reports/${profile}/${key}
+
   comparison:
     cmd: ${chesseval} run notebooks/comparison.ipynb
     params:
-      - params.yaml:
+      ["profiles.${profile}", comparison, baseline, chapter2, chapter3, chapter4, chapter5,
+       corpora, scoring.held_out, ladders, matches, analysis]
     deps:
       - notebooks/comparison.ipynb
       - reports/${profile}/checked.txt
-      - reports/${profile}/inputs/corpora.json
-      - reports/${profile}/inputs/companions.json
+      - reports/${profile}/inputs/comparison.json
       - reports/${profile}/inputs/book.json
       - reports/${profile}/inputs/stockfish.json
+      - reports/${profile}/inputs/corpora.json
       - reports/${profile}/inputs/plugins.json
       - reports/${profile}/ladder/games.csv
-      - reports/${profile}/regression
-      - reports/${profile}/texel
-      - reports/${profile}/alphavile
-      - reports/${profile}/triplets
-      - src/chesseval
+      - reports/${profile}/regression/records
+      - reports/${profile}/texel/records
+      - reports/${profile}/alphavile/records
+      - reports/${profile}/triplets/records
+      - reports/${profile}/champion/records
+      - src/chesseval/runs
+      - src/chesseval/rules
+      - src/chesseval/data
+      - src/chesseval/inference
+      - src/chesseval/networks
+      - src/chesseval/engine
+      - src/chesseval/arena
+      - src/chesseval/stats
+      - src/chesseval/study
+      - src/chesseval/report
+      - src/chesseval/studies
     outs:
       - reports/${profile}/comparison.ipynb
       - reports/${profile}/comparison.html
@@ -251,14 +306,25 @@ stages:
     deps:
       - notebooks/champion.ipynb
       - reports/${profile}/checked.txt
-      - reports/${profile}/inputs/corpora.json
-      - reports/${profile}/inputs/companions.json
+      - reports/${profile}/inputs/beyond.json
       - reports/${profile}/inputs/book.json
       - reports/${profile}/inputs/stockfish.json
+      - reports/${profile}/inputs/corpora.json
       - reports/${profile}/inputs/plugins.json
       - reports/${profile}/labels.json
       - reports/${profile}/ladder/games.csv
-      - src/chesseval
+      - src/chesseval/runs
+      - src/chesseval/rules
+      - src/chesseval/data
+      - src/chesseval/inference
+      - src/chesseval/networks
+      - src/chesseval/engine
+      - src/chesseval/arena
+      - src/chesseval/stats
+      - src/chesseval/study
+      - src/chesseval/report
+      - src/chesseval/studies/beyond
+      - src/chesseval/studies/comparison
     outs:
       - reports/${profile}/champion.ipynb
       - reports/${profile}/champion.html
@@ -270,14 +336,25 @@ stages:
     deps:
       - notebooks/beyond.ipynb
       - reports/${profile}/checked.txt
-      - reports/${profile}/inputs/corpora.json
-      - reports/${profile}/inputs/companions.json
+      - reports/${profile}/inputs/beyond.json
       - reports/${profile}/inputs/book.json
       - reports/${profile}/inputs/stockfish.json
+      - reports/${profile}/inputs/corpora.json
       - reports/${profile}/inputs/plugins.json
-      - reports/${profile}/champion
+      - reports/${profile}/champion/records
       - reports/${profile}/ladder/games.csv
-      - src/chesseval
+      - src/chesseval/runs
+      - src/chesseval/rules
+      - src/chesseval/data
+      - src/chesseval/inference
+      - src/chesseval/networks
+      - src/chesseval/engine
+      - src/chesseval/arena
+      - src/chesseval/stats
+      - src/chesseval/study
+      - src/chesseval/report
+      - src/chesseval/studies/beyond
+      - src/chesseval/studies/comparison
     outs:
       - reports/${profile}/beyond.ipynb
       - reports/${profile}/beyond.html

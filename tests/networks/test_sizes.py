@@ -2,6 +2,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from chesseval.study.companions.outlines import outlines_in
 
 from chesseval.data.encodings import ENCODINGS
 from chesseval.errors import ChessevalError
@@ -15,9 +16,8 @@ from chesseval.networks.sizes import outline_of
 from chesseval.studies.regression.labels import SIGNED
 from chesseval.studies.regression.model import build_model as build_regressor
 from chesseval.studies.triplets.model import ENCODING, build_network
-from chesseval.study.companions.outlines import outlines_in
 from chesseval.study.params import load_params
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 SLACK = 6000  # of a limit of 67 million
 

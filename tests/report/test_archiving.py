@@ -7,7 +7,8 @@ import pytest
 from chesseval.errors import ChessevalError
 from chesseval.report import archiving
 from chesseval.report.archiving import archive
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 
 @pytest.fixture(scope="module")

@@ -5,12 +5,12 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from chesseval.report.companions.beyond_figures import curves_of_elo, road
+from chesseval.report.companions.beyond_findings import gap_between, read_gap
 
 from chesseval.report import plots
 from chesseval.report.calibration import read_controls
 from chesseval.report.chapter import HEADLINE, describe_best
-from chesseval.report.companions.beyond_figures import curves_of_elo, road
-from chesseval.report.companions.beyond_findings import gap_between, read_gap
 from chesseval.report.games import scores
 from chesseval.report.pages.formats import readable
 from chesseval.report.pages.marks import key_to_bounds
@@ -18,7 +18,8 @@ from chesseval.report.sentences import describe_bounds, read_tests
 from chesseval.report.summary import main_results, run_tests, summarise
 from chesseval.report.verdicts import REPRODUCED, UNDECIDED, verdict
 from chesseval.study.columns import METRICS
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 SWEPT = {"wins": 0, "draws": 0, "losses": 100, "elo": 858.0, "elo_se": 347.0}
 SWEPT |= {"elo_low": -142.0, "elo_high": 1353.0}

@@ -10,7 +10,8 @@ from chesseval.inference.loading import network_path
 from chesseval.inference.network import Network
 from chesseval.report.rebuilding import rebuild
 from chesseval.study.matches import read_games
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 
 @pytest.fixture

@@ -9,7 +9,8 @@ from chesseval.report.sentences import read_tests
 from chesseval.report.summary import as_printed, run_tests
 from chesseval.report.verdicts import judge_claims, judge_tests, verdict
 from chesseval.study.params import Analysis
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 STUDY = Study("paper", root=TEMPLATE)
 

@@ -2,13 +2,13 @@
 
 import pandas as pd
 import pytest
+from chesseval.report.companions import alphavile_findings as findings
 
 from chesseval.errors import ChessevalError
-from chesseval.report.companions import alphavile_findings as findings
 from chesseval.studies.alphavile.settings import AlphaVile, Tower
 from chesseval.study.mistakes import checked
 from chesseval.study.params import load_params
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 HYBRID = {"kind": "alphavile", "blocks": 2, "channels": 96, "inner": [8, 8], "transformers": [1]}
 

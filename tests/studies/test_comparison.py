@@ -9,23 +9,24 @@ import chess
 import numpy as np
 import pandas as pd
 import pytest
+from chesseval.report.companions.comparison_tables import speed
+from chesseval.study.companions import comparison
+from chesseval.study.companions.entrant import Entrant
+from chesseval.study.companions.puzzles import identity_of_puzzles
+from chesseval.study.companions.schemas import COMPANIONS
 from ruamel.yaml import YAML
 from scipy import stats
 
 from chesseval.arena.contract import Limit, Opening, Reply, mate_score
 from chesseval.arena.openings import final_position
 from chesseval.errors import ChessevalError
-from chesseval.report.companions.comparison_tables import speed
 from chesseval.stats.elo import Estimate
 from chesseval.stats.means import difference, share_over_seeds
 from chesseval.studies.comparison import timing
 from chesseval.studies.comparison.puzzles import corpus_puzzles
 from chesseval.studies.comparison.solving import solves
-from chesseval.study.companions import comparison
-from chesseval.study.companions.entrant import Entrant
-from chesseval.study.companions.puzzles import identity_of_puzzles
-from chesseval.study.companions.schemas import COMPANIONS
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 TWO_MATES = "6k1/5ppp/8/8/8/8/8/RR4K1 w - - 0 1"
 LADDER = "7k/8/8/8/8/8/R7/1R4K1 w - - 0 1"

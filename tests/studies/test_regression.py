@@ -27,7 +27,8 @@ from chesseval.studies.regression.labels import Labelled, labelled
 from chesseval.studies.regression.settings import Recipe, Regression
 from chesseval.studies.regression.training import NETWORK, PREDICTIONS, Split, train_regressor
 from chesseval.study.mistakes import checked
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 EVERY_GAME = Sample(part="training", held_out=0)
 WHITE_MATES = (

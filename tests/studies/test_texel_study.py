@@ -4,12 +4,12 @@ import chess
 import numpy as np
 import pandas as pd
 import pytest
+from chesseval.report.companions.texel import verdict
+from chesseval.report.companions.texel_figures import square_table
 
 from chesseval import load_games
 from chesseval.data.positions import Sample
 from chesseval.errors import ChessevalError
-from chesseval.report.companions.texel import verdict
-from chesseval.report.companions.texel_figures import square_table
 from chesseval.rules.board import BOARD
 from chesseval.rules.notation import board_from_fen, to_fen
 from chesseval.studies.texel import measures

@@ -7,7 +7,7 @@ from chesseval.arena.contract import Limit, Opening, Seat, Turn
 from chesseval.arena.referee import play_game
 from chesseval.errors import ChessevalError
 from chesseval.studies.triplets.sunfish import RELEASE, SunfishPlayer, ready_sunfish
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 
 @pytest.fixture(scope="module")

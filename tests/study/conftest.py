@@ -1,7 +1,7 @@
 import pytest
 from ruamel.yaml import YAML
 
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 TINY = {
     "corpus": "few",

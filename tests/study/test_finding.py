@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from chesseval.cli import main
 from chesseval.errors import ChessevalError
 from chesseval.study.api import study_params
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 STUDY = (TEMPLATE / "params.yaml").read_text().replace("dense_64: {", "dense_64: {epochs: 77, ")
 

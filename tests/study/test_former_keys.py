@@ -10,6 +10,8 @@ from pathlib import Path
 import chess.pgn
 import pandas as pd
 import pytest
+from chesseval.study.companions.puzzles import draw_puzzles, solve
+from chesseval.study.results import collect_results
 
 from chesseval.arena.contract import Limit, Opening
 from chesseval.arena.ladder import Arena, play_ladder
@@ -18,11 +20,10 @@ from chesseval.arena.restoring import restore_pairs
 from chesseval.runs.former_keys import former_keys
 from chesseval.runs.store import RunStore
 from chesseval.runs.units import Unit
-from chesseval.study.companions.puzzles import draw_puzzles, solve
 from chesseval.study.matches import read_games
 from chesseval.study.opponents import ladder_of
-from chesseval.study.results import collect_results
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 ARCHIVES = sorted(Path(__file__).with_name("stores_version_1").iterdir())
 

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import psutil
 import pytest
-
 from chesseval.study.results import collect_results
+
 from chesseval.study.study import Study
 
 RUN = """

@@ -7,6 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from chesseval.study.companions import recipes
+from chesseval.study.results import collect_results
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.player import Player
@@ -17,12 +19,11 @@ from chesseval.report.summary import summarise
 from chesseval.rules.notation import board_from_fen
 from chesseval.runs.fingerprint import imported_modules
 from chesseval.study import training
-from chesseval.study.companions import recipes
 from chesseval.study.controls import draw_window_of
 from chesseval.study.matches import play_entries
 from chesseval.study.opponents import opponents_at_share
-from chesseval.study.results import collect_results
-from chesseval.study.study import TEMPLATE, Study
+from chesseval.study.study import Study
+from chesseval.study.workspace import TEMPLATE
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ from chesseval.cli._output import emit, json_option
 def command(profile: str | None, as_json: bool) -> None:
     """Say how long the study will take here and how much disk it needs, from measured speeds."""
     from chesseval.study.estimate import estimate
-    from chesseval.study.study import Study
+    from chesseval.study.workspace import Workspace
 
-    study = Study(profile)
+    study = Workspace(profile)
     cost = estimate(study)
     text = (
         f"Profile {study.profile}: about {_time(cost.seconds)} on {cost.workers} workers, and "

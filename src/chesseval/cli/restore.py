@@ -15,9 +15,9 @@ def command(profile: str, as_json: bool) -> None:
     where those are missing.
     """
     from chesseval.report.restoring import restore
-    from chesseval.study.study import Study
+    from chesseval.study.workspace import Workspace
 
-    done = restore(Study(profile, published=True))
+    done = restore(Workspace.published(profile))
     text = (
         f"Restored {done.games:,} games, the records of {done.networks:,} networks, "
         f"and the reports of {', '.join(done.stages) or 'no stage'}."

@@ -17,7 +17,7 @@ def command(profile: str, variant: str, seed: int, as_json: bool) -> None:
     from chesseval.study.study import Study
     from chesseval.study.verification import verify
 
-    found, lines = verify(Study(profile, published=True), variant, seed), []
+    found, lines = verify(Study.published(profile), variant, seed), []
     for key, check in found.checks.items():
         name, style = _SHOWN[key]
         verdict = "agrees" if check.agrees else "DOES NOT AGREE"

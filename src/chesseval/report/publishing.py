@@ -16,21 +16,19 @@ from chesseval.report.folders import rewriting
 from chesseval.report.pages.html import link_figures, write_missing_pages
 from chesseval.report.same_settings import require_same_settings
 from chesseval.report.stages import Stages, read_stages, write_stages
-from chesseval.study.companions.puzzles import identity_of_puzzles
-from chesseval.study.companions.schemas import SECTION_OF_PAGE
 from chesseval.study.corpora import companions_corpora, read_corpus
-from chesseval.study.inputs import LIBRARIES, write_inputs
+from chesseval.study.inputs import LIBRARIES, other_inputs, write_inputs
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.records import FORMAT_VERSION
-from chesseval.study.study import Study
+from chesseval.study.sections import section_of_page
 from chesseval.study.survey import identity_of
+from chesseval.study.workspace import Workspace
 
 _PROVENANCE = "provenance.json"
-_WITH_PUZZLES = ("comparison", "champion", "beyond")
 _CHECK = "check"  # Its outputs are for DVC alone.
 
 
-def publish(study: Study, names: Sequence[str] = ()) -> Path:
+def publish(study: Workspace, names: Sequence[str] = ()) -> Path:
     """The whole run, or else the named stages, which join those that are published already."""
     published = study.root / "reports" / "published" / study.profile
     require_finished(study, names)
@@ -51,9 +49,10 @@ def publish(study: Study, names: Sequence[str] = ()) -> Path:
         write_stages(draft, kept | chosen)
         shutil.copyfile(study.root / "params.yaml", draft / "params.yaml")
         before = json.loads((published / _PROVENANCE).read_bytes()) if kept else {}
-        provenance = _provenance(study)
+        provenance = before | _provenance(study)
         provenance["corpora"] = _corpora(study, chosen, before.get("corpora", {}))
-        provenance["puzzles"] = _puzzles(study, chosen) or before.get("puzzles")
+        for section in _sections(chosen):
+            provenance |= other_inputs(study, section)
         provenance["stages"] = _commits(before, kept) | dict.fromkeys(chosen, provenance["commit"])
         (draft / _PROVENANCE).write_text(json.dumps(provenance, indent=1) + "\n")
     for other in published.parent.glob(f"[!.]*/{_PROVENANCE}"):
@@ -62,7 +61,7 @@ def publish(study: Study, names: Sequence[str] = ()) -> Path:
     return published
 
 
-def require_finished(study: Study, names: Sequence[str] = ()) -> None:
+def require_finished(study: Workspace, names: Sequence[str] = ()) -> None:
     write_inputs(study, study.reports)  # as the stage that always runs would
     status = _run(study, sys.executable, "-m", "dvc", "status", "--json", "--", *names)
     if status.returncode:
@@ -81,7 +80,9 @@ def _named(stages: Stages, names: Sequence[str]) -> list[str]:
     return [each for each in stages if each in names or each.partition("@")[0] in names]
 
 
-def _with_new_inputs(study: Study, stages: Stages, names: Iterable[str], published: Path) -> Stages:
+def _with_new_inputs(
+    study: Workspace, stages: Stages, names: Iterable[str], published: Path
+) -> Stages:
     """The named stages, and those whose records they read, unless the same are published."""
     chosen, pending = {}, list(names)
     while pending:
@@ -129,12 +130,11 @@ def _commits(before: dict[str, Any], names: Iterable[str]) -> dict[str, str | No
     return {name: before.get("stages", {}).get(name, before["commit"]) for name in names}
 
 
-def _corpora(study: Study, stages: Stages, before: dict[str, Any]) -> dict[str, Any]:
+def _corpora(study: Workspace, stages: Stages, before: dict[str, Any]) -> dict[str, Any]:
     """The data stage lists the chapters' corpora, and the companions name their own."""
     file = study.reports / "data" / "corpora.json"
     listed = json.loads(file.read_bytes()) if "data" in stages else {}
-    pages = [path.stem for stage in stages.values() for path in stage.outputs]
-    names = companions_corpora(study, {SECTION_OF_PAGE[p] for p in pages if p in SECTION_OF_PAGE})
+    names = companions_corpora(study, _sections(stages))
     listed |= {name: identity_of(read_corpus(study, name)) for name in sorted({*names} - {*listed})}
     for name, corpus in listed.items():
         if before.get(name, corpus)["digest"] != corpus["digest"]:
@@ -144,13 +144,12 @@ def _corpora(study: Study, stages: Stages, before: dict[str, Any]) -> dict[str, 
     return before | listed
 
 
-def _puzzles(study: Study, stages: Stages) -> dict[str, str | None] | None:
-    sections = {SECTION_OF_PAGE[name] for name in _WITH_PUZZLES if name in stages}
-    used = any(study.params.runs_companion(study.profile, each) for each in sections)
-    return identity_of_puzzles(study) if used else None
+def _sections(stages: Stages) -> list[str]:
+    pages = (path.stem for stage in stages.values() for path in stage.outputs)
+    return sorted(set(filter(None, map(section_of_page, pages))))
 
 
-def _provenance(study: Study) -> dict[str, Any]:
+def _provenance(study: Workspace) -> dict[str, Any]:
     changes = _run(study, "git", "diff", "--name-only", "HEAD", "--", ".", ":!reports")
     return {
         "version": FORMAT_VERSION,
@@ -163,5 +162,5 @@ def _provenance(study: Study) -> dict[str, Any]:
     }
 
 
-def _run(study: Study, *command: str) -> subprocess.CompletedProcess[str]:
+def _run(study: Workspace, *command: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, cwd=study.root, capture_output=True, text=True)

@@ -1,5 +1,6 @@
 """Making a published run's tables and figures again, from its records alone."""
 
+import re
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -14,12 +15,10 @@ from chesseval.report.pages.execution import run_notebook
 from chesseval.report.pages.html import write_missing_pages
 from chesseval.report.stages import read_stages
 from chesseval.runs.executors import run_all
-from chesseval.study.companions.schemas import SECTION_OF_PAGE
 from chesseval.study.mistakes import require_one_of
-from chesseval.study.study import Study
+from chesseval.study.workspace import Workspace
 
-_CHAPTERS = ("chapter2", "chapter3", "chapter4", "chapter5", "chapter6")
-PAGES = (*_CHAPTERS, "appendix", "index", "audit", *SECTION_OF_PAGE)
+_NEEDS_DATA = "data"
 _DRAWN = ("*.csv", "*.tex", "*.svg", "*.pdf")
 
 
@@ -30,38 +29,41 @@ class Rebuilt:
     different: list[str]
 
 
-def rebuild(study: Study, pages: Sequence[str] = ()) -> Rebuilt:
+def rebuild(study: Workspace, pages: Sequence[str] = ()) -> Rebuilt:
     """Into reports/rebuilt/. `study` is a published one; its other pages are copied."""
-    stages = read_stages(study.reports, study.profile).values()
-    there = [page for page in PAGES if any(each.makes(Path(f"{page}.html")) for each in stages)]
+    outputs = [path for s in read_stages(study.run, study.profile).values() for path in s.outputs]
+    there = [path.stem for path in outputs if path.suffix == ".html" and path.stem != _NEEDS_DATA]
     for page in pages:
         require_one_of("published page", page, there)
-    pages, out = list(dict.fromkeys(pages)) or there, study.root / "reports/rebuilt" / study.profile
+    pages, out = list(dict.fromkeys(pages)) or there, study.reports
     with tempfile.TemporaryDirectory() as scratch:
         # The notebooks take the working folder for their study.
         root = Path(scratch)
-        shutil.copyfile(study.reports / "params.yaml", root / "params.yaml")
+        shutil.copyfile(study.run / "params.yaml", root / "params.yaml")
         if (study.root / "custom").is_dir():
             shutil.copytree(study.root / "custom", root / "custom")
-        reports = shutil.copytree(study.reports, root / "reports" / study.profile)
+        reports = shutil.copytree(study.run, root / out.relative_to(study.root))
+        (root / "reports" / "published").symlink_to(study.run.parent)
         for file in _made_by(reports, pages, _DRAWN):
             file.unlink()
         with study.executor() as executor:
             work = partial(_run, root, study.profile, study.root / "notebooks")
             run_all(executor, work, pages, label="Rebuilding")
-        tables = [f.relative_to(study.reports) for f in _made_by(study.reports, pages, ["*.csv"])]
-        agree = {t.as_posix(): _agree(study.reports / t, reports / t) for t in tables}
+        tables = [file.relative_to(study.run) for file in _made_by(study.run, pages, ["*.csv"])]
+        agree = {t.as_posix(): _agree(study.run / t, reports / t) for t in tables}
         (reports / WRITTEN).unlink(missing_ok=True)
         with rewriting(out) as draft:
             shutil.copytree(reports, draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
-            write_missing_pages(draft, study.profile, study.reports.parent)
+            write_missing_pages(draft, study.profile, study.run.parent)
     same = [table for table, agrees in agree.items() if agrees]
     return Rebuilt(out, same, [table for table in agree if table not in same])
 
 
 def _run(root: Path, profile: str, notebooks: Path, page: str) -> None:
-    saved = {"saved": f"reports/{profile}/{page}/records"} if page in SECTION_OF_PAGE else {}
-    run_notebook(Study(profile, root=root), notebooks / f"{page}.ipynb", page, saved)
+    staged = re.fullmatch(r"(train|play)(\d)", page)
+    notebook, parameters = (staged[1], {"chapter": int(staged[2])}) if staged else (page, {})
+    study = Workspace.published(profile, root)
+    run_notebook(study, notebooks / f"{notebook}.ipynb", page, parameters)
 
 
 def _made_by(reports: Path, pages: Sequence[str], patterns: Sequence[str]) -> list[Path]:

@@ -52,6 +52,10 @@ def own_code(module: str) -> OwnCode:
     return OwnCode((*map(sources.__getitem__, modules), *sorted(data)), tuple(sources), key)
 
 
+def is_library(module: str) -> bool:
+    return not (file := _find(module)) or not _is_own(module, file, "")
+
+
 def source_file(module: str) -> Path:
     if file := _find(module):
         return file

@@ -7,13 +7,13 @@ from pathlib import Path
 from chesseval.arena.openings import EMBEDDED_CORPUS
 from chesseval.data.sources import Source, list_sources, name_of
 from chesseval.errors import ChessevalError
-from chesseval.study.study import Study
+from chesseval.study.workspace import Workspace
 
 _NUMBERED = re.compile(r"\[(\d)-(\d)\]")
 _PACKING = re.compile(r"(\.(pgn|epd|zst|gz|bz2|xz|zip))+$", re.IGNORECASE)
 
 
-def sources_of(study: Study, name: str) -> list[Source]:
+def sources_of(study: Workspace, name: str) -> list[Source]:
     """A local file that is named like one of the `urls` replaces that one. Others replace all."""
     corpus = study.params.corpora[name]
     if corpus.embedded:
@@ -35,14 +35,14 @@ def sources_of(study: Study, name: str) -> list[Source]:
     ]
 
 
-def describe_source(study: Study, source: Source) -> dict[str, str | None]:
+def describe_source(study: Workspace, source: Source) -> dict[str, str | None]:
     """An address has no checksum until it has been read."""
     if isinstance(source, Path):
         return {"name": source.name, "sha256": study.store.checksum(source)}
     return {"name": source, "sha256": None}
 
 
-def how_to_get(study: Study, name: str) -> str:
+def how_to_get(study: Workspace, name: str) -> str:
     corpus, folder = study.params.corpora[name], study.params.machine.corpus_folder
     origin = f" They can be had from {', '.join(corpus.urls)}." if corpus.urls else ""
     patterns = " or ".join(corpus.paths) or f"corpora.{name}.paths"
@@ -52,7 +52,7 @@ def how_to_get(study: Study, name: str) -> str:
     )
 
 
-def _matches(study: Study, pattern: str) -> list[Path]:
+def _matches(study: Workspace, pattern: str) -> list[Path]:
     path, folder = Path(pattern).expanduser(), study.corpus_folder
     if (folder / path).exists():
         return [folder / path]
@@ -64,7 +64,7 @@ def _part(source: Source) -> str:
     return _PACKING.sub("", name_of(source))
 
 
-def _require_every_part(study: Study, name: str) -> None:
+def _require_every_part(study: Workspace, name: str) -> None:
     """A copy in numbered parts, such as lichess_[1-4], replaces the `urls` only when whole."""
     corpus = study.params.corpora[name]
     for pattern in corpus.paths if corpus.urls else ():

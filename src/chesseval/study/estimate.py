@@ -14,11 +14,10 @@ from chesseval.data.positions import Positions
 from chesseval.runs.executors import run_all
 from chesseval.runs.pool import available_cores
 from chesseval.runs.tasks import Task
+from chesseval.study.classifiers import sufficient_receipt, training_of
 from chesseval.study.opponents import opponents_at_share, placement_games, uncalibrated
-from chesseval.study.receipts import sufficient_receipts
-from chesseval.study.study import Study
-from chesseval.study.training import examination_of, training_tasks
 from chesseval.study.training_task import training_examples
+from chesseval.study.workspace import Workspace
 
 # What the speeds are multiplied by. All three are round figures from runs of the study.
 _MOVES_A_SIDE = 60
@@ -59,11 +58,14 @@ class _Speeds:
     weight_bytes: int
 
 
-def estimate(study: Study) -> Estimate:
+def estimate(study: Workspace) -> Estimate:
     variants, scale = study.variants(), study.scale
-    tasks = training_tasks(study, variants)
-    restored = sufficient_receipts(study, variants, tasks, examination_of(study))
-    tasks = {entry: task for entry, task in tasks.items() if entry not in restored}
+    tasks = {
+        (name, seed): task
+        for name, variant in variants.items()
+        for seed in range(1, scale.seeds + 1)
+        if not sufficient_receipt(study, variant, task := training_of(study, name, variant, seed))
+    }
     needed = [each for task in tasks.values() for each in _with_ancestors(task)]
     shapes = {_shape(task): task for task in needed}
     with study.executor() as executor:
@@ -144,7 +146,7 @@ def _probe(task: Task, nodes: int) -> _Speeds:
     )
 
 
-def _stockfish_speed(study: Study) -> float:
+def _stockfish_speed(study: Workspace) -> float:
     nodes = 50_000
     with closing(study.stockfish.start()) as pipe:
         return nodes * _calls_a_second(lambda: pipe.analyse(Opening(_MIDDLEGAME), nodes))

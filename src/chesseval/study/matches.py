@@ -1,103 +1,97 @@
-"""A chapter's games against Stockfish."""
+"""The games of a study's players, on the ladder or head to head, and what they come to."""
 
-import lzma
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from pathlib import Path
+from dataclasses import dataclass
+from typing import Any, NamedTuple, NoReturn
 
 import pandas as pd
 
-from chesseval.arena.contract import AnyPlayer, Limit
-from chesseval.arena.ladder import pgn_text, play_ladder
-from chesseval.arena.player import Player
-from chesseval.arena.rungs import Rung
-from chesseval.errors import ChessevalError
+from chesseval.arena.contract import AnyPlayer
+from chesseval.arena.ladder import play_ladder
+from chesseval.arena.rungs import Opponent
+from chesseval.arena.scale import points_of
+from chesseval.arena.stockfish import Stockfish
+from chesseval.stats.elo import Z_95, elo_difference
 from chesseval.study.arenas import open_arena
-from chesseval.study.opponents import opponents_at_share, opponents_of
 from chesseval.study.placement import offer, rough_ratings
-from chesseval.study.records import read_table, typed, write_tables
-from chesseval.study.study import Study
-from chesseval.study.training import Subject, ready_networks
+from chesseval.study.records import Row
+from chesseval.study.workspace import Workspace
 
-Entry = tuple[str, int, int]  # variant, seed, nodes
-
-
-def play_chapter(study: Study, chapter: int) -> pd.DataFrame:
-    """A row to a game. Networks that the store lacks are made first."""
-    with study.executor() as executor:
-        players = _players(study, chapter, executor)
-        shares = {e: opponents_at_share(study, e[2]) for e in players if e[0] in study.variants()}
-        return play_entries(study, executor, players, study.scale.games, shares)
+LADDER = "ladder"
+_POINTS = {"wins": 1, "draws": 0.5, "losses": 0}
 
 
-def play_entries(
-    study: Study,
-    executor: Executor,
-    players: Mapping[Entry, AnyPlayer],
-    games: int,
-    opponents: Mapping[Entry, tuple[Rung, ...]] | None = None,
-) -> pd.DataFrame:
-    """A row to a game, with that many for each player: on the ladder, unless it has `opponents`."""
-    if not players:
-        return typed("games", pd.DataFrame(columns=["pgn"]))
+@dataclass(frozen=True)
+class Rival:
+    """Any player as the only opponent."""
+
+    name: str
+    fixed: AnyPlayer
+
+    @property
+    def nodes(self) -> int:
+        return self.fixed.limit.nodes or 0
+
+    def player(self, _stockfish: Stockfish) -> AnyPlayer:
+        return self.fixed
+
+
+class Entry(NamedTuple):
+    name: str
+    player: AnyPlayer
+    opponents: tuple[Opponent, ...]
+
+
+def play(study: Workspace, executor: Executor, entries: Sequence[Entry], games: int) -> list[Any]:
+    """Each entry's table of games. Every player meets the same openings in the same order."""
     arena = open_arena(study, executor, games)
-    rough = rough_ratings(study, arena)
-    fields: dict[tuple[Rung, ...], dict[str, AnyPlayer]] = {}
-    for entry, player in players.items():
-        offered = (opponents or {}).get(entry, opponents_of(study))
-        fields.setdefault(offered, {})[_name(*entry)] = player
-    played = pd.concat(
-        play_ladder(arena, entrants, offer(rough, rungs), games)
-        for rungs, entrants in fields.items()
-    )
-    entries = pd.DataFrame(players.keys(), columns=["variant", "seed", "nodes"])
-    entries["player"] = [_name(*entry) for entry in players]
-    return typed("games", entries.merge(played, on="player"))
-
-
-def write_games(folder: Path, games: pd.DataFrame) -> None:
-    write_tables(folder, games=games.drop(columns="pgn"))
-    (folder / "games.pgn").write_text(pgn_text(games), encoding="utf-8")
-    (folder / "games.pgn.xz").unlink(missing_ok=True)
-
-
-def read_games(folder: Path) -> pd.DataFrame:
-    """Published games are packed."""
-    games = read_table(folder, "games")
-    plain, packed = folder / "games.pgn", folder / "games.pgn.xz"
-    try:
-        with (
-            lzma.open(packed, "rt", encoding="utf-8")
-            if packed.exists() and not plain.exists()
-            else plain.open(encoding="utf-8") as file
-        ):
-            pgn = file.read()
-    except (OSError, EOFError, UnicodeError, lzma.LZMAError) as error:
-        raise ChessevalError(f"cannot read the games in {folder}: {error}") from error
-    texts = re.split(r"(?m)^(?=\[Event )", pgn)[1:]
-    if len(texts) != len(games):
-        raise ChessevalError(f"{folder}: games.pgn has {len(texts)} games, not {len(games)}")
-    return games.assign(pgn=texts)
-
-
-def _name(variant: str, seed: int, nodes: int) -> str:
-    return f"{variant}, seed {seed}, at {nodes} nodes"
-
-
-def _players(study: Study, chapter: int, executor: Executor) -> dict[Entry, AnyPlayer]:
-    subjects = ready_networks(study, study.variants(chapter), executor, shipped=chapter == 2)
-    players: dict[Entry, AnyPlayer] = {
-        (subject.variant, subject.seed, nodes): _player(subject, Limit(nodes=nodes))
-        for subject in subjects
-        for nodes in subject.node_limits
+    has_choice = any(len(entry.opponents) > 1 for entry in entries)
+    rough = rough_ratings(study, arena) if has_choice else {}
+    fields: dict[tuple[Opponent, ...], dict[str, AnyPlayer]] = {}
+    for entry in entries:
+        fields.setdefault(entry.opponents, {})[entry.name] = entry.player
+    played = {
+        opponents: play_ladder(arena, players, offer(rough, opponents), games).groupby("player")
+        for opponents, players in fields.items()
     }
-    if "material" in study.controls(chapter):
-        for nodes in filter(None, (study.scale.nodes, study.scale.shipped_nodes)):
-            players["material", 1, nodes] = Player("material", limit=Limit(nodes=nodes))
-    return players
+    return [played[entry.opponents].get_group(entry.name) for entry in entries]
 
 
-def _player(subject: Subject, limit: Limit) -> AnyPlayer:
-    model = subject.receipt.model(subject.path) if subject.receipt else subject.path
-    return Player(model, limit=limit, plugin=subject.plugin)
+def are_played(study: Workspace, entries: Sequence[Entry], games: int) -> bool:
+    """The ladder chooses each opponent by the results so far, so only a dry run can tell."""
+    try:
+        play(study, _NoWorkers(), entries, games)
+    except _NotPlayedError:
+        return False
+    return True
+
+
+def player_name(labels: Mapping[str, Any]) -> str:
+    parts = {"variant": "{}", "seed": "seed {}", "nodes": "at {} nodes", "search": "{}"}
+    parts["checkpoint"] = "after epoch {}"
+    return ", ".join(
+        text.format(labels[key]) for key, text in parts.items() if labels.get(key) is not None
+    )
+
+
+def tally(games: pd.DataFrame) -> Row:
+    """Of one player's games: `wins`, `draws`, `losses`, and the `faults` of either side."""
+    points = points_of(games)
+    counts = {name: int((points == value).sum()) for name, value in _POINTS.items()}
+    return counts | {"faults": int((games["fault"].fillna("") != "").sum())}
+
+
+def difference(games: pd.DataFrame) -> Row:
+    """The player's Elo minus that of its only opponent."""
+    value, low, high = elo_difference(points_of(games), games["pair"])
+    return {"elo": value, "elo_low": low, "elo_high": high, "elo_se": (high - low) / (2 * Z_95)}
+
+
+class _NotPlayedError(Exception):
+    pass
+
+
+class _NoWorkers(Executor):
+    def submit(self, *_args: Any, **_keywords: Any) -> NoReturn:
+        raise _NotPlayedError

@@ -19,15 +19,14 @@ from chesseval.inference.outline import Outline
 from chesseval.networks.architecture import Settings
 from chesseval.networks.recipe import Recipe
 from chesseval.networks.sizes import outline_of
-from chesseval.studies.beyond.settings import key_of_step
 from chesseval.study.columns import TAKEN_NAMES
-from chesseval.study.companions.outlines import outlines_in
-from chesseval.study.companions.schemas import COMPANIONS, corpora_named
 from chesseval.study.mistakes import checked, require_one_of
+from chesseval.study.sections import sections
 from chesseval.study.variants import BASELINE, CONTROLS, Variant, expand_grid
 
 CHAPTERS = (2, 3, 4, 5)
 MAX_GRID = 1000
+_LISTED = ("regression", "texel", "alphavile", "triplets", "comparison", "beyond")
 
 _NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,119}"
 _Name = Annotated[str, Field(pattern=f"^{_NAME}$")]
@@ -97,7 +96,7 @@ class Matches(Settings):
 
 
 class Analysis(Settings):
-    alpha: Annotated[float, Field(gt=0, le=0.5)] = 0.1
+    alpha: Annotated[float, Field(gt=0, le=0.5)] = 0.05
     negligible_elo: Annotated[float, Field(ge=0)] = 50
 
 
@@ -131,6 +130,7 @@ class Params(Settings):
     triplets: _Chapter = None
     comparison: _Chapter = None
     beyond: _Chapter = None
+    studies: dict[str, _Chapter] = Field(default_factory=dict)  # any further ones
 
     @field_validator("corpora", mode="before")
     @classmethod
@@ -146,20 +146,24 @@ class Params(Settings):
                 filled[name] = filled[like] | given
         return filled
 
+    def scales_of(self, section: str) -> dict[str, dict[str, Any] | None]:
+        return (getattr(self, section) if section in _LISTED else self.studies.get(section)) or {}
+
     def runs_companion(self, profile: str, name: str) -> bool:
         scale = self.profiles[profile]
-        return bool(scale.companions and getattr(self, name) and name in (scale.only or [name]))
+        return bool(scale.companions and self.scales_of(name) and name in (scale.only or [name]))
 
     def companion_settings(self, profile: str, name: str) -> Any:
         """The study's `paper` settings, changed as the profile's scale says."""
-        scales, scale = getattr(self, name) or {}, self.profiles[profile].companions
+        scales, scale = self.scales_of(name), self.profiles[profile].companions
         require_one_of(f"profiles.{profile}.companions, in {name}", str(scale), scales)
         given = (scales.get("paper") or {}) | (scales[scale] or {})
-        settings = checked(COMPANIONS[name], given, f"{name}.{scale}")
-        for key, corpus in corpora_named(settings):
-            require_one_of(f"{name}.{scale}.{key}", corpus, self.corpora)
-        for key, outline in outlines_in(settings).items():
-            _check_outline(f"{name}.{scale}.{key}", outline)
+        place = f"{place_of_section(name)}.{scale}"
+        settings = checked(sections()[name], given, place)
+        for key, corpus in settings.corpora():
+            require_one_of(f"{place}.{key}", corpus, self.corpora)
+        for key, outline in settings.outlines().items():
+            _check_outline(f"{place}.{key}", outline)
         return settings
 
     def variants(self) -> dict[str, Variant]:
@@ -191,12 +195,12 @@ class Params(Settings):
         """Each import path of the user's that a profile needs, after the key that names it."""
         chosen = filter(self._listed.__contains__, self.selected(profile))
         recipes: list[tuple[str, Recipe]] = [
-            (self.key_of(name), self._listed[name].variant) for name in chosen
+            (self.key_of(n), self._listed[n].variant) for n in chosen
         ]
-        if self.runs_companion(profile, "beyond"):
-            place = f"beyond.{self.profiles[profile].companions}"
-            steps = self.companion_settings(profile, "beyond").resolved
-            recipes += [(f"{place}.{key_of_step(name)}", steps[name].recipe) for name in steps]
+        for name in (name for name in sections() if self.runs_companion(profile, name)):
+            place = f"{place_of_section(name)}.{self.profiles[profile].companions}"
+            own = self.companion_settings(profile, name).scorers()
+            recipes += [(f"{place}.{key}", recipe) for key, recipe in own.items()]
         return [
             *((f"{at}.{key}", path) for at, each in recipes for key, path in each.plugins.items()),
             *((f"scoring.metrics.{name}", path) for name, path in self.scoring.metrics.items()),
@@ -209,7 +213,7 @@ class Params(Settings):
             for entry, given in (getattr(self, f"chapter{chapter}") or {}).items():
                 place = f"chapter{chapter}.{entry}"
                 for name, changes in _expand(place, entry, given or {}):
-                    if name in (*found, *CONTROLS, *COMPANIONS):
+                    if name in (*found, *CONTROLS, *sections()):
                         raise ChessevalError(f"{place}: the name {name} is taken; choose another")
                     variant = checked(Variant, self.baseline.model_dump() | changes, place)
                     if variant.start_from is not None:
@@ -232,16 +236,18 @@ class Params(Settings):
         require_one_of(f"{place}.ladder", profile.ladder, self.ladders)
         _check_ladder(f"ladders.{profile.ladder}", self.ladders[profile.ladder])
         entries = (each.entry for each in self._listed.values())
-        selectable = [*self._listed, *CONTROLS, *COMPANIONS, *entries]
+        selectable = [*self._listed, *CONTROLS, *sections(), *entries]
         for variant in profile.only:
             require_one_of(f"{place}.only", variant, dict.fromkeys(selectable))
         if profile.only and set(profile.only) <= set(CONTROLS):
             raise ChessevalError(f"{place}.only: name a variant too, not only controls")
-        for companion in COMPANIONS:
+        for companion in self.studies:
+            require_one_of("studies", companion, sorted(sections().keys() - set(_LISTED)))
+        for companion in sections():
             if self.runs_companion(name, companion):
                 self.companion_settings(name, companion)
         for variant in filter(self._listed.__contains__, self.selected(name)):
-            _check_own_model(self.key_of(variant), self._listed[variant].variant, self.baseline)
+            check_own_model(self.key_of(variant), self._listed[variant].variant, self.baseline)
             check_size(self.place_of(variant), self._listed[variant].variant)
 
 
@@ -262,6 +268,10 @@ def load_params(path: str | Path, profile: str | None = None) -> Params:
     except ChessevalError as error:
         raise ChessevalError(f"{path.name}: {error}") from error
     return params
+
+
+def place_of_section(name: str) -> str:
+    return name if name in _LISTED else f"studies.{name}"
 
 
 def check_size(place: str, variant: Variant) -> None:
@@ -301,16 +311,21 @@ def _check_parent(place: str, variant: Variant, chapter: int, earlier: dict[str,
     ]
     parent = str(variant.start_from)
     require_one_of(f"{place}.start_from", parent, within_reach)
+    check_start(place, variant, earlier[parent].variant)
+
+
+def check_start(place: str, variant: Variant, parent: Variant) -> None:
     without_weights = {"body_dropout", "head_dropout"}
     ours, theirs = (
-        each.architecture.model_dump(exclude=without_weights)
-        for each in (variant, earlier[parent].variant)
+        each.architecture.model_dump(exclude=without_weights) for each in (variant, parent)
     )
     if differing := [key for key in ours if ours[key] != theirs[key]]:
-        raise ChessevalError(f"{place}.{differing[0]}: must be as in {parent}, to start from it")
+        raise ChessevalError(
+            f"{place}.{differing[0]}: must be as in {variant.start_from}, to start from it"
+        )
 
 
-def _check_own_model(place: str, variant: Variant, baseline: Variant) -> None:
+def check_own_model(place: str, variant: Variant, baseline: Variant) -> None:
     ours = variant.architecture.model_dump(exclude={"encoding", "model", "outputs"})
     theirs = dict(baseline)
     if variant.model and (ignored := [key for key in ours if ours[key] != theirs[key]]):

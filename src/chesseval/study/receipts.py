@@ -4,15 +4,10 @@ A receipt and the network's games answer all that the reports ask, so it need no
 """
 
 import json
-from collections.abc import Mapping
-from concurrent.futures import Executor
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-from chesseval.arena.contract import Limit
-from chesseval.arena.ladder import play_ladder
-from chesseval.arena.player import Player
 from chesseval.errors import ChessevalError
 from chesseval.inference.loading import CompiledNetwork
 from chesseval.inference.model import Model
@@ -20,14 +15,8 @@ from chesseval.runs.behaviours import behaviour_of
 from chesseval.runs.store import RunStore
 from chesseval.runs.tasks import Task
 from chesseval.runs.units import Unit
-from chesseval.study.arenas import open_arena
-from chesseval.study.opponents import opponents_at_share
-from chesseval.study.placement import offer, rough_ratings
 from chesseval.study.records import RECEIPTS, read_receipts
 from chesseval.study.scoring import Examination, score_network
-from chesseval.study.study import Study
-from chesseval.study.training_task import NETWORK
-from chesseval.study.variants import Variant
 
 _KIND, _FILE = "receipt", "receipt.json"
 
@@ -48,39 +37,9 @@ def receipt_unit(training: Task, examination: Examination) -> Unit:
     return Unit(_KIND, {"training": training.unit, "code": code} | examination.spec)
 
 
-def sufficient_receipts(
-    study: Study,
-    variants: Mapping[str, Variant],
-    tasks: Mapping[tuple[str, int], Task],
-    examination: Examination,
-) -> dict[tuple[str, int], Receipt]:
-    """Of the networks that the store lacks, those whose metrics and games it has."""
-    receipts = {
-        entry: Receipt(**json.loads((folder / _FILE).read_bytes()))
-        for entry, task in tasks.items()
-        if not task.folder.exists()
-        and (folder := study.store.find(receipt_unit(task, examination)))
-    }
-    if not receipts:
-        return {}
-    arena = open_arena(study, _NoWorkers(), study.scale.games)
-    try:
-        rough = rough_ratings(study, arena)
-    except _NotPlayedError:
-        return {}
-
-    def has_played(entry: tuple[str, int], receipt: Receipt) -> bool:
-        model = receipt.model(tasks[entry].folder / NETWORK)
-        try:
-            for nodes in variants[entry[0]].node_limits(study.scale.nodes):
-                entrant = {"entrant": Player(model, limit=Limit(nodes=nodes))}
-                rungs = offer(rough, opponents_at_share(study, nodes))
-                play_ladder(arena, entrant, rungs, study.scale.games)
-        except _NotPlayedError:
-            return False
-        return True
-
-    return {entry: each for entry, each in receipts.items() if has_played(entry, each)}
+def find_receipt(training: Task, examination: Examination) -> Receipt | None:
+    folder = training.store.find(receipt_unit(training, examination))
+    return Receipt(**json.loads((folder / _FILE).read_bytes())) if folder else None
 
 
 def restore_receipts(store: RunStore, folder: Path) -> int:
@@ -95,14 +54,3 @@ def restore_receipts(store: RunStore, folder: Path) -> int:
         with store.write(unit) as draft:
             (draft / _FILE).write_text(json.dumps(asdict(receipts[unit])))
     return len(missing)
-
-
-class _NotPlayedError(Exception):
-    pass
-
-
-class _NoWorkers(Executor):
-    """The ladder chooses each opponent by the results so far, so only a dry run lists its games."""
-
-    def submit(self, *_args: Any, **_keywords: Any) -> NoReturn:
-        raise _NotPlayedError

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from chesseval.errors import ChessevalError
-from chesseval.study.study import TEMPLATE
+from chesseval.study.workspace import TEMPLATE
 
 _FILES = ("params.yaml", "dvc.yaml", ".gitignore", ".dvcignore", "corpora/README.md")
 _PATTERNS = (*_FILES, ".dvc/config", ".dvc/.gitignore", "notebooks/*.ipynb", "custom/*.py")

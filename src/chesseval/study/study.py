@@ -1,139 +1,163 @@
-"""One profile of the study, and where its files are."""
+"""All that a notebook calls to train, play and measure. docs/python.md describes it."""
 
-import os
-from concurrent.futures import Executor
-from contextlib import AbstractContextManager
-from functools import cached_property
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from chesseval.arena.debian import ready_stockfish
-from chesseval.arena.stockfish import Stockfish
-from chesseval.data.positions import Sample
+import pandas as pd
+
 from chesseval.errors import ChessevalError
-from chesseval.networks.plugins import find_plugins_in
-from chesseval.runs.executors import open_executor
-from chesseval.runs.store import RunStore
-from chesseval.study.mistakes import require_one_of, require_plugin
-from chesseval.study.params import CHAPTERS, load_params
-from chesseval.study.variants import BASELINE, CONTROLS, Variant
-
-JOURNAL = "CHESSEVAL_JOURNAL"  # A stage names a file here, to learn which units it uses.
-
-# A checkout keeps the study at its root, and a wheel carries a copy.
-_PACKAGE = Path(__file__).parents[1]
-TEMPLATE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parents[1]
+from chesseval.networks.architecture import Settings
+from chesseval.stats.comparison import Comparison, compare, compare_pairs
+from chesseval.stats.units import is_elo
+from chesseval.study import choosing, contests, measuring, training
+from chesseval.study.models import Models
+from chesseval.study.opponents import stockfish_version
+from chesseval.study.params import CHAPTERS
+from chesseval.study.recording import Recording
+from chesseval.study.trained import TrainedModel
+from chesseval.study.workspace import Workspace
 
 
-def find_root() -> Path | None:
-    """The nearest folder, from the working one upwards, that has a params.yaml."""
-    here = Path.cwd()
-    return next((each for each in (here, *here.parents) if (each / "params.yaml").is_file()), None)
+class Study(Workspace):
+    """Work that the run store holds is never done again.
 
-
-class Study:
-    """The study in `root`, at the profile that its params.yaml names unless another is given.
-
-    A `published` one has the settings and reports of that profile's published run.
+    Args:
+        profile: by default the one that params.yaml names, or that of `records`.
+        records: a run's folder of reports, such as "reports/published/laptop", to read in place
+            of doing any work. From the profile's own folder only `builds_on` is read.
+        name: the page, whose tables are kept as its records. Without one, nothing is written.
+        builds_on: other pages whose records may be read.
+        root: the study's folder, by default the nearest with a params.yaml.
     """
 
     def __init__(
-        self, profile: str | None = None, *, root: str | Path | None = None, published: bool = False
+        self,
+        profile: str | None = None,
+        *,
+        records: str | Path | None = None,
+        name: str | None = None,
+        builds_on: Sequence[str] | None = None,
+        root: str | Path | None = None,
     ) -> None:
-        root = root or find_root()
-        if root is None:
-            raise ChessevalError("there is no params.yaml here or above: go to the study's folder")
-        self.root = Path(root).absolute()
-        self.params = load_params(self.root / "params.yaml", None if published else profile)
-        self.profile = profile or self.params.profile
-        self.reports = self.root / "reports" / self.profile
-        if published:
-            runs = self.root / "reports" / "published"
-            known = sorted(file.parent.name for file in runs.glob("*/params.yaml"))
-            if not known:
-                raise ChessevalError(f"nothing is published in {runs}: see `chesseval publish`")
-            require_one_of("published profile", self.profile, known)
-            self.reports = runs / self.profile
-            theirs = load_params(self.reports / "params.yaml", self.profile)
-            self.params = theirs.model_copy(update={"machine": self.params.machine})
-        self.scale = self.params.profiles[self.profile]
+        super().__init__(profile, records=records, root=root)
+        if name is not None and not re.fullmatch(r"\w[\w-]*", name):
+            raise ChessevalError(f"{name!r} cannot name a page: use letters, digits, _ and -")
+        self.name = name
+        if builds_on is None:
+            builds_on = [] if name else [f"play{chapter}" for chapter in CHAPTERS]
+        self._recording = Recording(self, name, builds_on)
+        self._chosen: dict[str, choosing.Choice] = {}
 
-        # A queued DVC experiment runs in a temporary copy, which lacks what git ignores.
-        self._home = Path(os.environ.get("DVC_ROOT", self.root))
-        self.store = RunStore(self._at_home(self.params.machine.store), os.environ.get(JOURNAL))
-        self.corpus_folder = self._at_home(self.params.machine.corpus_folder)
-        self.tools = self._home / ".tools"
-        find_plugins_in(self.root)
-        self._selected = self.params.selected(self.profile)
-        for place, path in self.params.plugins(self.profile):
-            require_plugin(place, path)
+    def recipes(self, section: str | None = None) -> dict[str, Settings]:
+        """What `train` knows by name, in chapters 2 to 5 or in a section of params.yaml."""
+        return choosing.recipes(self, section)
 
-    def __repr__(self) -> str:
-        return f"Study({self.profile!r})"
+    def selected(self, *names: str, section: str | None = None) -> list[str]:
+        """Those of the names, or of all, that this run has."""
+        chosen = choosing.selected(self, names, section)
+        if self.only_reads:
+            return [
+                name for name in chosen if self._recording.holder("networks", {"variant": name})
+            ]
+        return chosen
 
-    def variants(self, chapter: int | None = None) -> dict[str, Variant]:
-        """Those that the profile selects. Every chapter includes the baseline."""
-        if chapter is not None:
-            require_one_of("chapter", str(chapter), list(map(str, CHAPTERS)))
-        return {
-            name: variant
-            for name, variant in self.params.variants().items()
-            if name in self._selected
-            and (name == BASELINE or chapter in (None, self.params.chapter_of(name)))
-        }
+    def train(
+        self,
+        variants: str | Iterable[str] | Mapping[str, choosing.Changes],
+        *,
+        section: str | None = None,
+        seeds: int | None = None,
+        weights: bool = False,
+    ) -> Models:
+        """Trains each variant with each seed.
 
-    def controls(self, chapter: int) -> list[str]:
-        return [name for name in CONTROLS if chapter == 2 and name in self._selected]
+        Args:
+            variants: names, or new names with their changes to the variant that they are `like`.
+            section: of params.yaml, if they are not the dissertation's.
+            seeds: how many, if not the profile's.
+            weights: never take the saved metrics of a restored network in place of training it.
+        """
+        chosen = choosing.choose(self, variants, section)
+        count = self.scale.seeds if seeds is None else seeds
+        if count < 1:
+            raise ChessevalError(f"seeds must be at least 1, not {count}")
+        self._chosen |= {each.variant: each for each in chosen}
+        return training.train(self, self._recording, chosen, range(1, count + 1), weights=weights)
 
-    def settings(self, companion: str) -> Any:
-        """A companion study's section of params.yaml, at this profile's scale."""
-        if not self.params.runs_companion(self.profile, companion):
-            raise ChessevalError(
-                f"the profile {self.profile} leaves out {companion}: see its `companions` and "
-                "`only` in params.yaml"
-            )
-        return self.params.companion_settings(self.profile, companion)
+    def load(self, player: str | Path, *, name: str | None = None) -> Models:
+        """A player as `chesseval match` names it: a file, "material" or "stockfish:1800", say."""
+        return training.load(self, str(player), name or str(player))
 
-    def corpus_name(self, variant: Variant) -> str:
-        return self.scale.engine_corpus if variant.corpus == "engine" else self.scale.corpus
+    def network(self, variant: str, seed: int = 1, *, section: str | None = None) -> TrainedModel:
+        """With its weights. It may be one that `train` has been given, under that name."""
+        if not 1 <= seed < 2**32:
+            raise ChessevalError(f"seeds count from 1, so there is no seed {seed}")
+        choice = None if section else self._chosen.get(variant)
+        chosen = [choice] if choice else choosing.choose(self, variant, section)
+        models = training.train(self, self._recording, chosen, [seed], weights=True)
+        return training.with_weights(self, self._recording, models.members)[0]
 
-    def training_sample(self, variant: Variant) -> Sample:
-        return Sample(
-            part="training",
-            held_out=self.params.scoring.held_out,
-            games=self.scale.training_games,
-            positions=self.scale.training_positions,
-            game_share=variant.game_share,
-            draws=variant.draws,
+    def rate(self, models: Models, *, games: int | None = None) -> pd.DataFrame:
+        """Plays each on the ladder. One row per player: its result, its Elo, and its `table`."""
+        count = self.scale.games if games is None else games
+        return contests.rate(self, self._recording, models, count)
+
+    def match(self, models: Models, opponent: Models, *, games: int | None = None) -> pd.DataFrame:
+        """Each meets the opponent of its own seed, or the only one. `elo` is their difference."""
+        count = self.scale.games if games is None else games
+        return contests.match(self, self._recording, models, opponent, count)
+
+    def games(self, results: pd.DataFrame) -> pd.DataFrame:
+        """Those behind rows of `rate` or `match`, one per row, with its `pgn`."""
+        return contests.games_behind(self._recording, results)
+
+    def measure(
+        self, function: Callable[..., Any], models: Models, /, *, name: str = "", **arguments: Any
+    ) -> pd.DataFrame:
+        """`function(network, **arguments)` of each model, computed by a worker and cached.
+
+        It may return a number, a dict, a list of dicts or a table. A generator is run here as
+        `function(study, network, **arguments)`, and yields tasks of its own.
+        """
+        return measuring.measure(self, self._recording, function, models, name, arguments)
+
+    def compute(
+        self, function: Callable[..., Any], /, *, name: str = "", **arguments: Any
+    ) -> pd.DataFrame:
+        """The table `function(study, **arguments)`, for whatever else needs data or weights.
+
+        It is computed here and kept in the records. `Models` arrive as a list of networks.
+        """
+        return measuring.compute(self, self._recording, function, name, arguments)
+
+    def compare(
+        self, results: pd.DataFrame, first: str, second: str | None = None, **options: Any
+    ) -> Comparison:
+        """`chesseval.compare`, at the level and the negligible size that params.yaml states."""
+        return compare(results, first, second, **self._rule(options))
+
+    def compare_pairs(self, results: pd.DataFrame, pairs: Any, **options: Any) -> pd.DataFrame:
+        """The same for each pair of names, as a table."""
+        return compare_pairs(results, pairs, **self._rule(options))
+
+    @property
+    def stockfish_version(self) -> str:
+        """That of the records, or else the installed one."""
+        tables = [table for each in self._recording.given for table in each.tables.values()]
+        named = [table[["stockfish"]].dropna() for table in tables if "stockfish" in table]
+        if any(map(len, named)):
+            return stockfish_version(pd.concat(named))
+        if not self.only_reads:
+            return self.stockfish.version
+        provenance = self.run / "provenance.json"
+        return (
+            json.loads(provenance.read_bytes())["stockfish"] if provenance.exists() else "Stockfish"
         )
 
-    @property
-    def validation_sample(self) -> Sample:
-        return Sample(
-            part="validation",
-            held_out=self.params.scoring.held_out,
-            games=self.scale.validation_games,
-            positions=self.scale.validation_positions,
-        )
-
-    @property
-    def is_synthetic(self) -> bool:
-        return self.params.corpora[self.scale.corpus].embedded
-
-    @property
-    def book(self) -> Path | None:
-        return self.corpus_folder / Path(self.scale.book).expanduser() if self.scale.book else None
-
-    @cached_property
-    def stockfish(self) -> Stockfish:
-        named = self.params.machine.stockfish
-        if named and os.sep in named:
-            named = str(self._at_home(named))
-        return ready_stockfish(named, self.tools)
-
-    def executor(self) -> AbstractContextManager[Executor]:
-        machine = self.params.machine
-        return open_executor(workers=machine.workers, scheduler=machine.scheduler)
-
-    def _at_home(self, path: str) -> Path:
-        return self._home / Path(path).expanduser()
+    def _rule(self, options: dict[str, Any]) -> dict[str, Any]:
+        analysis = self.params.analysis
+        negligible = analysis.negligible_elo if is_elo(options.get("metric", "elo")) else None
+        return {"alpha": analysis.alpha, "negligible": negligible} | options

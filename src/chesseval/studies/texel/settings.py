@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from chesseval.networks.architecture import Settings
+from chesseval.study.sections import Section
 
 TAPERED = "tapered"
 
@@ -17,7 +17,7 @@ def crelu_name(units: int) -> str:
     return f"crelu_{units}"
 
 
-class TexelSettings(Settings):
+class TexelSettings(Section):
     corpus: str
     positions: Annotated[_Count, Field(ge=100)]
     quiet_only: bool = True
@@ -46,3 +46,6 @@ class TexelSettings(Settings):
     @property
     def main_models(self) -> list[str]:
         return [TAPERED, crelu_name(self.units)]
+
+
+SECTION = TexelSettings

@@ -4,13 +4,16 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from chesseval.data.encodings import ENCODINGS
+from chesseval.inference.outline import Outline
 from chesseval.studies.triplets.recipe import Count, Recipe
+from chesseval.study.sections import Section
 
 _Width = Annotated[int, Field(ge=1, le=4096)]
 _Games = Annotated[Count, Field(multiple_of=2)]
 
 
-class Triplets(Recipe):
+class Triplets(Recipe, Section):
     corpus: str
     strong_corpus: str
     width: _Width
@@ -30,6 +33,13 @@ class Triplets(Recipe):
             raise ValueError(f"small_width must be less than width, which is {self.width}")
         return self
 
+    def outlines(self) -> dict[str, Outline]:
+        outline = Outline(ENCODINGS["one_hot_squares"].shape)
+        return {"width": outline.with_head((self.width,) * self.depth)}  # small_width is less
+
     @property
     def recipe(self) -> Recipe:
         return Recipe(**self.model_dump(include=set(Recipe.model_fields)))
+
+
+SECTION = Triplets

@@ -1,1 +1,0 @@
-"""The companion studies' reports."""

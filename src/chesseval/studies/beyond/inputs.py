@@ -1,0 +1,5 @@
+"""Its networks solve the comparison's puzzles."""
+
+from chesseval.studies.comparison.inputs import describe
+
+__all__ = ["describe"]

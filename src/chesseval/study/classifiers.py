@@ -1,0 +1,168 @@
+"""The recipes of chapters 2 to 5: each network is trained, and then scored as a classifier."""
+
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from chesseval.arena.contract import Limit
+from chesseval.arena.player import Player
+from chesseval.inference.loading import load_model, shipped_networks
+from chesseval.inference.network import Network
+from chesseval.networks.architecture import Settings
+from chesseval.networks.plugins import find_plugins_in
+from chesseval.runs.steps import Steps
+from chesseval.runs.tasks import Task
+from chesseval.study.columns import RECORD_COLUMNS
+from chesseval.study.controls import control_task
+from chesseval.study.corpora import open_corpus
+from chesseval.study.matches import Entry, are_played
+from chesseval.study.mistakes import require_one_of, require_plugin
+from chesseval.study.opponents import opponents_at_share
+from chesseval.study.params import check_own_model, check_size, check_start
+from chesseval.study.receipts import Receipt, find_receipt, receipt_unit
+from chesseval.study.records import Row
+from chesseval.study.scoring import Examination, scoring_task
+from chesseval.study.sections import Fixed
+from chesseval.study.trained import Trained
+from chesseval.study.training_task import KERAS_OUTPUTS, NETWORK, trained_model, training_task
+from chesseval.study.variants import CONTROLS, Variant
+from chesseval.study.workspace import Workspace
+
+_NO_FACTS = {name: None for name in RECORD_COLUMNS["networks"] if name not in ("variant", "seed")}
+
+
+class Control(Fixed):
+    name: str
+
+
+class Shipped(Fixed):
+    name: str
+
+
+def recipes(study: Workspace) -> dict[str, Settings]:
+    shipped = {f"{name} (shipped)": Shipped(name=name) for name in shipped_networks()}
+    return {**study.params.variants(), **shipped, **{n: Control(name=n) for n in CONTROLS}}
+
+
+def train(
+    study: Workspace, recipe: Any, seed: int, *, name: str, restored: bool = False
+) -> Steps[Trained]:
+    """With `restored`, a receipt will do for a network whose games are all played."""
+    if isinstance(recipe, Control):
+        return _control(study, recipe.name)
+    if isinstance(recipe, Shipped):
+        return _shipped(study, shipped_networks()[recipe.name])
+    return _network(study, recipe, seed, name, restored)
+
+
+def training_of(study: Workspace, name: str, variant: Variant, seed: int) -> Task:
+    parent = None
+    if variant.start_from:
+        known = study.params.variants()
+        require_one_of(f"{name}.start_from", variant.start_from, known)
+        check_start(name, variant, known[variant.start_from])
+        parent = training_of(study, variant.start_from, known[variant.start_from], seed)
+    return training_task(
+        study.store,
+        variant,
+        seed=seed,
+        training=(open_corpus(study, study.corpus_name(variant)), study.training_sample(variant)),
+        validation=(open_corpus(study, study.scale.corpus), study.validation_sample),
+        parent=parent,
+        root=study.root,
+        label=f"{name}, seed {seed}",
+    )
+
+
+def examination_of(study: Workspace) -> Examination:
+    return Examination(
+        games=open_corpus(study, study.scale.corpus),
+        sample=study.validation_sample,
+        draw_window=study.params.scoring.draw_window,
+        custom_metrics=study.params.scoring.metrics,
+        root=study.root,
+    )
+
+
+def sufficient_receipt(study: Workspace, variant: Variant, training: Task) -> Receipt | None:
+    """For a network that the store lacks, if it has its metrics and its games."""
+    if training.folder.exists():
+        return None
+    if not (receipt := find_receipt(training, examination_of(study))):
+        return None
+    model = receipt.model(training.folder / NETWORK)
+    entries = [
+        Entry(str(nodes), Player(model, limit=Limit(nodes=nodes)), opponents_at_share(study, nodes))
+        for nodes in variant.node_limits(study.scale.nodes)
+    ]
+    return receipt if are_played(study, entries, study.scale.games) else None
+
+
+def facts_of(record: dict[str, Any]) -> Row:
+    """What the tables take from the record of a training."""
+    return {
+        **{key: record.get(key) for key in ("parameters", "train_games", "train_positions")},
+        "epochs": len(record["history"]),
+        "training_accuracy": record["history"][-1].get("training_accuracy"),
+    }
+
+
+def _network(
+    study: Workspace, variant: Variant, seed: int, name: str, restored: bool
+) -> Steps[Trained]:
+    for key, path in variant.plugins.items():
+        require_plugin(f"{name}.{key}", path)
+    check_own_model(name, variant, study.params.baseline)
+    check_size(name, variant)
+    training, examination = training_of(study, name, variant, seed), examination_of(study)
+    receipt = sufficient_receipt(study, variant, training) if restored else None
+    yield [] if receipt else [training]
+    # A parent is trained for its child's sake, and from then on its weights speak for it.
+    if receipt and not training.folder.exists():
+        model = receipt.model(training.folder / NETWORK)
+    else:
+        file, outputs = training.folder / NETWORK, training.folder / KERAS_OUTPUTS
+        yield [scoring := scoring_task(study.store, file, examination, variant.model, outputs)]
+        model = load_model(file).with_plugin(variant.model)
+        receipt = Receipt(model.digest, training.result(), scoring.result())
+    chapter = study.params.chapter_of(name) if name in study.params.variants() else None
+    facts = {"chapter": chapter, "kind": "network", "unit": training.folder.name}
+    record = receipt.record
+    return Trained(
+        model=model,
+        facts=_NO_FACTS | facts | facts_of(record) | receipt.metrics,
+        tables={"curves": record["history"], "layers": record["layers"] if seed == 1 else []},
+        task=training,
+        validation=(examination.games, examination.sample),
+        keras=partial(_keras_model, study.root, training.folder),
+        options={"plugin": variant.model},
+        receipt={receipt_unit(training, examination).key: asdict(receipt)},
+    )
+
+
+def _shipped(study: Workspace, file: Path) -> Steps[Trained]:
+    examination = examination_of(study)
+    yield [scoring := scoring_task(study.store, file, examination, None)]
+    facts = {"chapter": 2, "kind": "shipped"} | facts_of(Network.load(file).record)
+    return Trained(
+        model=load_model(file),
+        facts=_NO_FACTS | facts | scoring.result(),
+        validation=(examination.games, examination.sample),
+    )
+
+
+def _control(study: Workspace, name: str) -> Steps[Trained]:
+    examination, stockfish = examination_of(study), study.stockfish if name == "stockfish" else None
+    sample = study.training_sample(Variant())
+    yield [scoring := control_task(study.store, name, sample, examination, stockfish)]
+    return Trained(
+        model=load_model(name) if name == "material" else None,
+        facts=_NO_FACTS | {"chapter": 2, "kind": "control", "epochs": 0} | scoring.result(),
+        validation=(examination.games, examination.sample),
+    )
+
+
+def _keras_model(root: Path, folder: Path) -> Any:
+    find_plugins_in(root)
+    return trained_model(folder)
