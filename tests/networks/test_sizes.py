@@ -2,7 +2,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from chesseval.study.companions.outlines import outlines_in
 
 from chesseval.data.encodings import ENCODINGS
 from chesseval.errors import ChessevalError
@@ -65,11 +64,11 @@ def test_so_do_the_companions_outlines():
     params = load_params(TEMPLATE / "params.yaml")
     regression = params.companion_settings("paper", "regression")
     for name in ("deep", "dense_head"):
-        outline = outlines_in(regression)[f"networks.{name}"]
+        outline = regression.outlines()[f"networks.{name}"]
         assert_describes(outline, build_regressor(regression.networks[name]), SIGNED)
     triplets = params.companion_settings("laptop", "triplets")
     model = build_network(triplets.depth, triplets.width)
-    assert_describes(outlines_in(triplets)["width"], model, ENCODING)
+    assert_describes(triplets.outlines()["width"], model, ENCODING)
 
 
 def ending(shape, *layers):

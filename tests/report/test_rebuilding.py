@@ -9,7 +9,7 @@ from chesseval.errors import ChessevalError
 from chesseval.inference.loading import network_path
 from chesseval.inference.network import Network
 from chesseval.report.rebuilding import rebuild
-from chesseval.study.matches import read_games
+from chesseval.study.records import read_games
 from chesseval.study.study import Study
 from chesseval.study.workspace import TEMPLATE
 
@@ -26,7 +26,7 @@ def clone(tmp_path, monkeypatch):
 def test_the_results_are_rebuilt_and_an_altered_table_is_noticed(clone):
     table = clone / "reports/published/paper/chapter6/variants.csv"
     table.write_text(table.read_text().replace("50000", "5000"))
-    done = rebuild(Study("paper", root=clone, published=True), ["chapter6"])
+    done = rebuild(Study.published("paper", clone), ["chapter6"])
     assert "results.csv" in done.same
     assert done.different == ["chapter6/variants.csv"]
     assert (done.folder / "index.html").is_file()
@@ -34,7 +34,7 @@ def test_the_results_are_rebuilt_and_an_altered_table_is_noticed(clone):
 
 
 def test_the_champions_page_is_rebuilt_from_the_games_of_the_shipped_network(clone):
-    done = rebuild(Study("laptop", root=clone, published=True), ["champion"])
+    done = rebuild(Study.published("laptop", clone), ["champion"])
     assert "champion/trials.csv" in done.same
     assert done.different == []
     assert "best variant is rated 2237," in (done.folder / "champion.html").read_text()
@@ -55,6 +55,6 @@ def test_a_shipped_network_played_the_published_games_of_its_seed(name, stage, c
 
 def test_an_unknown_run_or_page_is_refused(clone):
     with pytest.raises(ChessevalError, match="Did you mean paper"):
-        Study("papr", root=clone, published=True)
+        Study.published("papr", clone)
     with pytest.raises(ChessevalError, match="Did you mean appendix"):
-        rebuild(Study("paper", root=clone, published=True), ["apendix"])
+        rebuild(Study.published("paper", clone), ["apendix"])

@@ -11,7 +11,6 @@ import chess.pgn
 import pandas as pd
 import pytest
 from chesseval.study.companions.puzzles import draw_puzzles, solve
-from chesseval.study.results import collect_results
 
 from chesseval.arena.contract import Limit, Opening
 from chesseval.arena.ladder import Arena, play_ladder
@@ -20,8 +19,9 @@ from chesseval.arena.restoring import restore_pairs
 from chesseval.runs.former_keys import former_keys
 from chesseval.runs.store import RunStore
 from chesseval.runs.units import Unit
-from chesseval.study.matches import read_games
+from chesseval.study.chapters import chapter_results
 from chesseval.study.opponents import ladder_of
+from chesseval.study.records import read_games
 from chesseval.study.study import Study
 from chesseval.study.workspace import TEMPLATE
 
@@ -45,7 +45,7 @@ def test_an_archived_run_store_is_taken_over_whole(archive, tmp_path, monkeypatc
     with tarfile.open(archive) as packed:
         packed.extractall(tmp_path, filter="data")
     before, study = units(tmp_path), Study(root=tmp_path)
-    table = collect_results(study, [2]).table
+    table = chapter_results(study, [2])
     with study.executor() as executor:
         player = Player("material", limit=Limit(nodes=50))
         solve(study, executor, [player], draw_puzzles(study, executor))
@@ -56,8 +56,8 @@ def test_an_archived_run_store_is_taken_over_whole(archive, tmp_path, monkeypatc
 
 
 def test_the_published_games_are_found_under_their_keys(tmp_path, stockfish):
-    study, store = Study("laptop", root=TEMPLATE, published=True), RunStore(tmp_path)
-    games = read_games(study.reports / "ladder").query("opening == 0")
+    study, store = Study.published("laptop", TEMPLATE), RunStore(tmp_path)
+    games = read_games(study.run / "ladder").query("opening == 0")
     restore_pairs(store, games)
     moves = chess.pgn.read_game(io.StringIO(games.pgn.iloc[0])).mainline_moves()
     opening = Opening(moves=tuple(move.uci() for move in moves)[:8])

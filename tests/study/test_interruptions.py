@@ -5,16 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import psutil
 import pytest
-from chesseval.study.results import collect_results
 
 from chesseval.study.study import Study
 
 RUN = """
     import sys
-    from chesseval.study.results import collect_results
     from chesseval.study.study import Study
 
-    collect_results(Study(root=sys.argv[1]), [4])
+    Study(root=sys.argv[1]).train("dense_64")
 """
 
 
@@ -35,8 +33,9 @@ def new_study(tmp_path_factory, tiny, change):
 
 
 def outcome(folder):
-    results = collect_results(Study(root=folder), [4])
-    return results.table, results.games
+    study = Study(root=folder)
+    results = study.rate(study.train("dense_64"))
+    return results, study.games(results)
 
 
 @pytest.fixture(scope="module")

@@ -18,7 +18,7 @@ import pytest
 from chesseval.errors import ChessevalError
 from chesseval.report.publishing import publish
 from chesseval.report.restoring import restore
-from chesseval.study.matches import read_games
+from chesseval.study.records import read_games
 from chesseval.study.scaffold import write_study
 from chesseval.study.study import Study
 from chesseval.study.verification import verify
@@ -151,7 +151,7 @@ def test_another_machine_goes_on_from_the_published_run(folder):
         assert (other / file.relative_to(folder)).read_bytes() == file.read_bytes()
     assert "audit" not in done["stages"]
     assert (other / "reports/tiny/audit.html").read_text() == "mine"
-    again = restore(Study("tiny", root=other, published=True))
+    again = restore(Study.published("tiny", other))
     assert (done["networks"], again.networks, again.games, again.stages) == (4, 0, 0, [])
 
     run(other, "dvc", "repro", "--single-item", "train@4", "play@4", "conclusion")
@@ -177,7 +177,7 @@ def test_a_published_network_is_made_again_and_a_wrong_figure_is_noticed(folder)
     networks.assign(validation_accuracy=networks.validation_accuracy - 0.3).to_csv(
         file, index=False
     )
-    found = verify(Study("tiny", root=folder, published=True), "dense_64", 2)
+    found = verify(Study.published("tiny", folder), "dense_64", 2)
     accuracy, elo = found.checks.values()
     assert (accuracy.again, accuracy.agrees) == (pytest.approx(true), False)
     assert (elo.again, elo.agrees) == (pytest.approx(elo.published, abs=0.01), True)
@@ -199,7 +199,7 @@ def test_changing_a_chapter_outdates_no_other_chapter(folder, change):
     change(folder, {"chapter4.dense_64.width": 16})
     refusal = run(folder, "chesseval", "publish", succeeds=False)
     outdated = "train@4, play@4, chapter@4, conclusion, page@appendix, page@index"
-    outdated += ", label, comparison"
+    outdated += ", comparison"
     assert f"({outdated}): run `dvc repro` first" in refusal
 
 

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from chesseval.study.results import rate_games
 
 from chesseval.arena.contract import Limit
 from chesseval.arena.ladder import Arena, _Series
@@ -14,18 +13,16 @@ from chesseval.errors import ChessevalError
 from chesseval.stats.bounds import is_bound, open_ends
 from chesseval.stats.ratings import fit_ratings
 from chesseval.study.former_ratings import carry_over
-from chesseval.study.matches import play_entries, write_games
 from chesseval.study.opponents import stockfish_version
-from chesseval.study.placement import place_opponents, rate_opponents, rough_ratings
-from chesseval.study.records import read_table, write_tables
+from chesseval.study.placement import place_opponents, rate_games, rate_opponents, rough_ratings
+from chesseval.study.records import Records, read_games, read_table
 from chesseval.study.study import Study
 from chesseval.study.workspace import TEMPLATE
 
-LAPTOP = Study("laptop", root=TEMPLATE, published=True)
+LAPTOP = Study.published("laptop", TEMPLATE)
 SCALE = shipped_scale().set_index("player")
 OWN = Rung(level=1400, nodes=60)
 KNOWN = Rung(level=1350, nodes=200, random_share=0.32)
-MATERIAL = {("material", 1, 30): Player("material", limit=Limit(nodes=30))}
 
 
 @pytest.fixture
@@ -46,23 +43,14 @@ def study_with(tmp_path, tiny, change, stockfish, monkeypatch):
 
 
 def play(study):
-    with study.executor() as executor:
-        return play_entries(study, executor, MATERIAL, 4)
-
-
-def without_stockfish(study):
-    study = Study(root=study.root)
-    study.params = study.params.model_copy(
-        update={"machine": study.params.machine.model_copy(update={"stockfish": "/nowhere"})}
-    )
-    return study
+    return study.games(study.rate(study.load("material").playing(nodes=30), games=4))
 
 
 def test_published_networks_meet_the_opponents_that_they_met(stockfish):
     arena = Arena(replace(stockfish, version=CALIBRATED), [], LAPTOP.store, None, seed=1)
     rough = rough_ratings(LAPTOP, arena)
     by_name = {rung.name: rung for rung in rough}
-    games = read_table(LAPTOP.reports / "play4", "games").query("seed == 1")
+    games = read_table(LAPTOP.run / "play4", "games").query("seed == 1")
     for (name, nodes), own in games.groupby(["player", "nodes"]):
         series = _Series(name, Player("material", limit=Limit(nodes=int(nodes))), rough)
         for number, pair in own.groupby("opening"):
@@ -73,7 +61,7 @@ def test_published_networks_meet_the_opponents_that_they_met(stockfish):
 
 
 def test_a_network_has_one_rating_on_every_page():
-    pages = [read_table(LAPTOP.reports / f"play{chapter}", "games") for chapter in (2, 4)]
+    pages = [read_table(LAPTOP.run / f"play{chapter}", "games") for chapter in (2, 4)]
     first, second = (rate_games(LAPTOP, games).set_index("player") for games in pages)
     shared = first.index.intersection(second.index)
     assert len(shared) == 3
@@ -89,13 +77,14 @@ def test_shipped_opponents_need_no_games_and_a_lone_one_counts_as_its_level(stud
     assert rate_opponents(study, CALIBRATED)[["elo", "elo_low"]].to_numpy().tolist() == [[1400] * 2]
 
 
-def test_an_opponent_of_ones_own_is_placed_and_rated_from_records(study_with):
+def test_an_opponent_of_ones_own_is_placed_and_rated_from_records(study_with, change):
     study = study_with(KNOWN, OWN)
     placement, games = place_opponents(study), play(study)
     assert placement["player"].tolist() == [OWN.name] * 6
     assert set(placement["rung"]) <= {each.name for each in reference_ladder()}
-    write_games(study.reports / "ladder", placement)
-    from_records = rate_games(without_stockfish(study), games, study.reports)
+    Records({"games": placement}).write(study.root / "kept/ladder")
+    change(study.root, {"machine.stockfish": "/nowhere"})
+    from_records = rate_games(Study(root=study.root, records="kept"), games)
     pd.testing.assert_frame_equal(from_records, rate_games(study, games))
     opponents = rate_opponents(study, CALIBRATED).set_index("player")
     assert opponents["elo"][KNOWN.name] == SCALE["elo"][KNOWN.name]
@@ -116,17 +105,18 @@ def test_under_another_stockfish_even_a_lone_opponent_is_placed(study_with, monk
 
 def test_older_records_of_another_stockfish_are_rated_by_their_links(tmp_path):
     links, games = (
-        read_table(LAPTOP.reports / stage, "games").assign(stockfish="Stockfish 17")
+        read_games(LAPTOP.run / stage).assign(stockfish="Stockfish 17")
         for stage in ("ladder", "play2")
     )
-    write_tables(tmp_path / "ladder", games=links)
-    opponents = rate_opponents(LAPTOP, "Stockfish 17", tmp_path)
+    Records({"games": links}).write(tmp_path / "ladder")
+    study = Study("laptop", root=TEMPLATE, records=tmp_path)
+    opponents = rate_opponents(study, "Stockfish 17")
     assert opponents["elo"].max() == pytest.approx(2941, abs=1)
-    assert len(rate_games(LAPTOP, games, tmp_path)) == games["player"].nunique()
+    assert len(rate_games(study, games)) == games["player"].nunique()
 
 
 def test_ratings_from_a_joint_fit_are_carried_over():
-    links, games = (read_table(LAPTOP.reports / stage, "games") for stage in ("ladder", "play4"))
+    links, games = (read_table(LAPTOP.run / stage, "games") for stage in ("ladder", "play4"))
     direct = rate_games(LAPTOP, games).set_index("player")
     former = fit_ratings(pd.concat([links, games]), anchor=(ANCHOR.name, 1800))
     carried = carry_over(former, links).set_index("player").loc[direct.index]

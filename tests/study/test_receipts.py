@@ -6,16 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import pytest
-from chesseval.study.results import collect_results
 
-from chesseval.arena.ladder import pgn_text
 from chesseval.errors import ChessevalError
 from chesseval.networks import learner
+from chesseval.study.chapters import chapter_results
 from chesseval.study.estimate import estimate
-from chesseval.study.matches import play_chapter, read_games, write_games
 from chesseval.study.receipts import restore_receipts
+from chesseval.study.records import Records, read_games
 from chesseval.study.study import Study
-from chesseval.study.training import train_chapter
 
 
 @pytest.fixture
@@ -24,12 +22,11 @@ def published(tmp_path, tiny, change, monkeypatch):
     monkeypatch.setattr(Study, "executor", lambda _: ThreadPoolExecutor(1))
     tiny(tmp_path)
     change(tmp_path, {"profiles.tiny.only": ["logistic"], "profiles.tiny.seeds": 1})
-    study = Study(root=tmp_path)
-    results = collect_results(study, [2])
-    train_chapter(study, 2).write(tmp_path / "train2")
+    study = Study(root=tmp_path, name="play2")
+    results = chapter_results(study, [2])
     for kind in ("training", "scoring"):
         shutil.rmtree(study.store.root / kind)
-    assert restore_receipts(study.store, tmp_path / "train2") == 1
+    assert restore_receipts(study.store, study.reports / "play2") == 1
     return results
 
 
@@ -38,13 +35,12 @@ def trained(folder):
 
 
 def test_the_same_run_trains_nothing_and_writes_the_same_records(tmp_path, published):
-    study = Study(root=tmp_path)
-    again = collect_results(study, [2])
-    pd.testing.assert_frame_equal(again.table, published.table, check_exact=True)
-    pd.testing.assert_frame_equal(again.games, published.games)
-    train_chapter(study, 2).write(tmp_path / "again")
-    for file in (tmp_path / "train2").iterdir():
-        assert (tmp_path / "again" / file.name).read_bytes() == file.read_bytes()
+    folder = tmp_path / "reports/tiny/play2"
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    shutil.rmtree(folder)
+    again = chapter_results(Study(root=tmp_path, name="play2"), [2])
+    pd.testing.assert_frame_equal(again, published, check_exact=True)
+    assert {file: file.read_bytes() for file in folder.iterdir()} == before
     assert trained(tmp_path) == 0
 
 
@@ -55,8 +51,8 @@ def test_another_seed_trains_alone(tmp_path, published, change):
     cost = estimate(study)
     assert (restored.trainings, cost.trainings) == (0, 1)
     assert cost.games - restored.games == study.scale.games
-    table = collect_results(Study(root=tmp_path), [2]).table
-    assert table.validation_log_loss[0] == published.table.validation_log_loss[0]
+    table = chapter_results(Study(root=tmp_path), [2])
+    assert table.validation_log_loss[0] == published.validation_log_loss[0]
     assert (len(table), trained(tmp_path)) == (2, 1)
 
 
@@ -65,35 +61,41 @@ def test_another_seed_trains_alone(tmp_path, published, change):
 )
 def test_new_games_or_metrics_need_the_weights(tmp_path, published, change, setting):
     change(tmp_path, setting)
-    train_chapter(Study(root=tmp_path), 2)
+    Study(root=tmp_path).train("logistic")
     assert trained(tmp_path) == 1
 
 
-def test_a_row_describes_one_network_though_a_later_stage_had_to_train(
-    tmp_path, published, change, monkeypatch
-):
-    def run_play_stage():
-        study = Study(root=tmp_path)
-        write_games(tmp_path / "play2", play_chapter(study, 2))
-        return study
-
-    seeded = learner.seeded_model  # Other weights stand for another CPU's rounding.
+@pytest.fixture
+def another_cpu(monkeypatch, published):
+    seeded = learner.seeded_model  # Other weights stand for its rounding.
     monkeypatch.setattr(learner, "seeded_model", lambda build, seed: seeded(build, seed + 9))
-    change(tmp_path, {"matches.seed": 2})
-    study = run_play_stage()
-    with pytest.raises(ChessevalError, match="logistic, seed 1, were played by another network"):
-        collect_results(study, [2], ".")
-    train_chapter(study, 2).write(tmp_path / "play2")
-    (loss,) = collect_results(study, [2], ".").table.validation_log_loss
-    assert loss == pytest.approx(collect_results(study, [2]).table.validation_log_loss.item())
-    assert loss != pytest.approx(published.table.validation_log_loss.item())
+
+
+@pytest.mark.parametrize("records", [None, "reports/tiny"])
+def test_new_games_are_never_joined_to_the_metrics_of_another_network(
+    tmp_path, published, another_cpu, records
+):
+    study = Study(root=tmp_path, records=records)
+    restored = study.train("logistic")
+    with pytest.raises(ChessevalError, match="logistic, seed 1, had to be trained again"):
+        study.rate(restored.playing(nodes=50))
+    study = Study(root=tmp_path)
+    (loss,) = study.rate(study.train("logistic").playing(nodes=50)).validation_log_loss
+    assert loss != pytest.approx(published.validation_log_loss.item())
+
+
+def test_a_restored_network_is_trained_for_games_that_the_store_lacks(tmp_path, published):
+    study = Study(root=tmp_path)
+    results = study.rate(study.train("logistic").playing(nodes=50))
+    assert results.validation_log_loss.item() == published.validation_log_loss.item()
+    assert trained(tmp_path) == 1
 
 
 def test_games_that_are_played_again_replace_the_restored_ones(tmp_path, published):
-    packed = tmp_path / "games.pgn.xz"
-    packed.write_bytes(lzma.compress(pgn_text(published.games).encode()))
-    write_games(tmp_path, published.games[::-1])
-    assert read_games(tmp_path).pgn.tolist() == published.games.pgn[::-1].tolist()
+    games, packed = read_games(tmp_path / "reports/tiny/play2"), tmp_path / "games.pgn.xz"
+    packed.write_bytes(lzma.compress("".join(games.pgn).encode()))
+    Records({"games": games[::-1]}).write(tmp_path)
+    assert read_games(tmp_path).pgn.tolist() == games.pgn[::-1].tolist()
     assert not packed.exists()
 
 
@@ -101,7 +103,7 @@ def test_a_new_child_trains_its_parent(tmp_path, published, change):
     child = Study(root=tmp_path).params.chapter2["logistic"] | {"start_from": "logistic"}
     change(tmp_path, {"chapter2.child": child, "profiles.tiny.only": ["logistic", "child"]})
     assert estimate(Study(root=tmp_path)).trainings == 2
-    assert len(collect_results(Study(root=tmp_path), [2]).table) == trained(tmp_path) == 2
+    assert len(chapter_results(Study(root=tmp_path), [2])) == trained(tmp_path) == 2
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"../up": {}}', f'{{"{"a" * 32}": {{"digest": ""}}}}'])

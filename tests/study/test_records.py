@@ -4,18 +4,22 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from chesseval.study.results import collect_results, join_games
 
 from chesseval.errors import ChessevalError
-from chesseval.study.records import Trainings
+from chesseval.study.chapters import chapter_results
+from chesseval.study.records import Records
 from chesseval.study.study import Study
 from chesseval.study.workspace import TEMPLATE
 
 VERSION_1 = Path(__file__).with_name("records_version_1")
 
 
+def results_of(folder):
+    return chapter_results(Study("showcase", root=folder, records="."), [2, 3, 4, 5])
+
+
 def test_records_of_version_1_give_the_results_that_were_stored_with_them():
-    rebuilt = collect_results(Study("showcase", root=VERSION_1), records=".").table
+    rebuilt = results_of(VERSION_1)
     stored = pd.read_csv(VERSION_1 / "results.csv", dtype=rebuilt.dtypes.to_dict())
     # The stored errors come from a joint fit, in which each player borrowed the other's variance.
     errors = ["elo_low", "elo_high", "elo_se"]
@@ -25,9 +29,9 @@ def test_records_of_version_1_give_the_results_that_were_stored_with_them():
 
 def test_records_of_a_newer_version_are_refused(tmp_path):
     folder = shutil.copytree(VERSION_1 / "train4", tmp_path / "train4")
-    (folder / "records.json").write_text(json.dumps({"version": 2}))
+    (folder / "records.json").write_text(json.dumps({"version": 3}))
     with pytest.raises(ChessevalError, match="upgrade chesseval"):
-        Trainings.read(folder)
+        Records.read(folder)
 
 
 def test_games_against_two_versions_of_stockfish_are_not_pooled(tmp_path):
@@ -35,14 +39,29 @@ def test_games_against_two_versions_of_stockfish_are_not_pooled(tmp_path):
     games = folder / "play2/games.csv"
     games.write_text(games.read_text().replace("Stockfish 15.1", "Stockfish 17"))
     with pytest.raises(ChessevalError, match="cannot share a scale"):
-        collect_results(Study("showcase", root=folder), records=".")
+        results_of(folder)
 
 
-def test_two_baselines_of_one_name_are_not_rated_as_one():
-    first = pd.DataFrame({"player": ["baseline", "a"], "pair": ["rung 1", "rung 1"]})
-    second = pd.DataFrame({"player": ["baseline", "b"], "pair": ["rung 2", "rung 2"]})
-    games = join_games([first, second]).to_numpy().tolist()
-    assert games == [["baseline", "rung 1"], ["a", "rung 1"], ["b", "rung 2"]]
+def test_games_of_version_1_by_another_network_than_was_scored_are_refused(tmp_path):
+    folder = shutil.copytree(VERSION_1, tmp_path / "copy")
+    (folder / "train4/receipts.json").write_text(json.dumps({"a" * 32: {"digest": "0" * 64}}))
+    with pytest.raises(ChessevalError, match="dense_64, seed 1, were played by another network"):
+        results_of(folder)
+
+
+def test_of_two_baselines_the_first_gives_both_the_metrics_and_the_rating(tmp_path):
+    shutil.copyfile(TEMPLATE / "params.yaml", tmp_path / "params.yaml")
+    labels = {"variant": ["baseline"], "seed": 1}
+    played = {"nodes": 120, "opponent": "ladder", "games": 8}
+    for page, digest, figure in (("play2", "0001", 1.0), ("play4", "1e10", 2.0)):
+        networks = labels | {"digest": digest, "recipe": "baseline", "validation_accuracy": figure}
+        ratings = labels | played | {"digest": digest, "elo": figure}
+        tables = {"networks": pd.DataFrame(networks), "ratings": pd.DataFrame(ratings)}
+        Records(tables).write(tmp_path / "kept" / page)
+    for pages, figure in ((["play2", "play4"], 1), (["play4", "play2"], 2)):
+        study = Study(root=tmp_path, records="kept", builds_on=pages)
+        (row,) = study.rate(study.train("baseline", seeds=1)).itertuples()
+        assert row.validation_accuracy == row.elo == figure
 
 
 def test_the_companions_corpora_are_published_with_their_checksums():

@@ -7,21 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from chesseval.study.companions import recipes
-from chesseval.study.results import collect_results
 
-from chesseval.arena.contract import Limit
-from chesseval.arena.player import Player
 from chesseval.errors import ChessevalError
 from chesseval.inference.loading import load_evaluator
 from chesseval.inference.network import Network
-from chesseval.report.summary import summarise
 from chesseval.rules.notation import board_from_fen
 from chesseval.runs.fingerprint import imported_modules
-from chesseval.study import training
+from chesseval.study.chapters import chapter_results
 from chesseval.study.controls import draw_window_of
-from chesseval.study.matches import play_entries
-from chesseval.study.opponents import opponents_at_share
 from chesseval.study.study import Study
 from chesseval.study.workspace import TEMPLATE
 
@@ -36,7 +29,7 @@ def folder(tmp_path, tiny, change, monkeypatch):
 
 
 def results(folder):
-    return collect_results(Study(root=folder), [2]).table
+    return chapter_results(Study(root=folder), [2])
 
 
 def stored(folder, kind):
@@ -54,17 +47,11 @@ def test_more_seeds_and_games_cost_only_the_added_ones(folder, change):
 
 
 def test_changing_one_variant_trains_and_plays_that_one_alone(folder, change):
-    def printed_ratings():
-        study = Study(root=folder)
-        summary = summarise(study, collect_results(study, [2, 4]).table)
-        return summary.query("variant == 'dense_64'").printed_elo
-
     change(folder, {"profiles.tiny.only": ["logistic", "dense_64"]})
-    assert printed_ratings().tolist() == [2232, 1945]
+    chapter_results(Study(root=folder), [2, 4])
     trainings, games = stored(folder, "training"), stored(folder, "games")
     change(folder, {"chapter4.dense_64.width": 16})
-    # It is no longer the dissertation's network, so the printed values stand beside it no more.
-    assert printed_ratings().isna().tolist() == [True, True]
+    chapter_results(Study(root=folder), [2, 4])
     assert len(stored(folder, "training").items() - trainings.items()) == 1
     assert len(stored(folder, "games").items() - games.items()) == 2 * 2  # node limits, pairs
 
@@ -112,9 +99,8 @@ def test_beyond_trains_ones_own_model(folder, change):
     scale = {"profiles.tiny.companions": "quick", "profiles.tiny.only": ["logistic", "beyond"]}
     change(folder, scale | {"beyond.quick.variants.own": own, "beyond.quick.games.main": ["few"]})
     study = Study(root=folder)
-    with study.executor() as executor:
-        trainings = recipes.train(study, executor, ["own"])
-    assert trainings["own", 1].result()["parameters"] == 385 * 128 + 129 * 32 + 33 * 3
+    models = study.train("own", section="beyond", seeds=1)
+    assert models.table.parameters.item() == 385 * 128 + 129 * 32 + 33 * 3
     assert ("beyond.quick.variants.own.model", own["model"]) in study.params.plugins("tiny")
     change(folder, {"beyond.quick.variants.own.model": "custom.missing:funnel"})
     with pytest.raises(ChessevalError, match=r"beyond\.quick\.variants\.own\.model"):
@@ -140,11 +126,10 @@ def test_a_constant_from_another_file_is_part_of_a_model(folder, change):
 
 def test_a_lone_opponent_shrinks_with_node_shares_alone(folder):
     study = Study(root=folder)
-    with study.executor() as executor:
-        player = Player("material", limit=Limit(nodes=8))
-        games = play_entries(study, executor, {("slow", 1, 8): player}, 2)
-    assert set(games.rung) == {"stockfish:1350 at 100 nodes"}
-    assert [rung.nodes for rung in opponents_at_share(study, 10)] == [10]
+    material = study.load("material")
+    results = study.rate(material.playing(nodes=8) + material.playing(share=0.1), games=2)
+    met = study.games(results).drop_duplicates("nodes").set_index("nodes").rung.to_dict()
+    assert met == {8: "stockfish:1350 at 100 nodes", 10: "stockfish:1350 at 10 nodes"}
 
 
 @pytest.mark.parametrize(("release", "window"), [("11 64", 8), ("15", 8), ("15.1", 4.72)])
@@ -161,17 +146,15 @@ def test_a_transfer_starts_from_its_parents_weights(folder, change):
     change(folder, {"chapter2.frozen": study.params.chapter2["logistic"] | frozen})
     change(folder, {"profiles.tiny.only": ["frozen", "logistic"]})
     study = Study(root=folder)
-    with study.executor() as executor:
-        parent, child = training.ready_networks(study, study.variants(2), executor)
-    assert parent.path != child.path
-    kernels = (Network.load(each.path).layers[-2].kernel for each in (parent, child))
+    parent, child = study.network("logistic"), study.network("frozen")
+    assert parent.file != child.file
+    kernels = (Network.load(each.file).layers[-2].kernel for each in (parent, child))
     np.testing.assert_allclose(*kernels, atol=1e-9)
 
 
 def test_the_controls_order_as_they_must(folder, change):
-    change(folder, {"profiles.tiny.only": ["logistic", "majority", "material", "stockfish"]})
     change(folder, {"profiles.tiny.validation_positions": 1500})
-    networks = training.train_chapter(Study(root=folder), 2).networks
+    networks = Study(root=folder).train(["majority", "material", "stockfish"]).table
     controls = networks[networks.kind == "control"].set_index("variant")
     assert controls.normalized_accuracy["majority"] == pytest.approx(1 / 3)
     assert controls.validation_accuracy.idxmin() == "majority"

@@ -30,5 +30,5 @@ def test_a_chapter_names_only_what_it_lacks_itself(tmp_path, tiny, change, chapt
     change(tmp_path, {"profiles.tiny.only": []})
     every = Study(root=tmp_path).params.selected("tiny")
     change(tmp_path, {"profiles.tiny.only": [n for n in every if n not in ("conv_3d", "material")]})
-    text = describe_scale(Study(root=tmp_path), chapter)
+    text = describe_scale(Study(root=tmp_path, name=chapter and f"chapter{chapter}"))
     assert f"not run:</b> {names}." in text if names else " run:" not in text

@@ -61,7 +61,22 @@ class Reference:
         return _network_player(self.net, self.nodes)
 
 
-Opponent = Rung | Reference
+@dataclass(frozen=True)
+class Rival:
+    """Any player as the only opponent."""
+
+    name: str
+    fixed: AnyPlayer
+
+    @property
+    def nodes(self) -> int:
+        return self.fixed.limit.nodes or 0
+
+    def player(self, _stockfish: Stockfish) -> AnyPlayer:
+        return self.fixed
+
+
+Opponent = Rung | Reference | Rival
 
 
 @cache

@@ -66,7 +66,7 @@ class _Log:
         just_finished = count > 0 and self.done == self.total
         if elapsed >= (_FIRST_LINE_SECONDS if just_finished else self.next_line):
             figures = tqdm.format_meter(
-                self.done, self.total, elapsed, unit_scale=self.in_bytes, bar_format=_FIGURES
+                self.done, self.total or 0, elapsed, unit_scale=self.in_bytes, bar_format=_FIGURES
             )
             print(f"{self.label}: {figures}", file=self.stream, flush=True)
             self.next_line = elapsed + min(elapsed, _LONGEST_SILENCE_SECONDS)

@@ -29,6 +29,14 @@ def open_ends(table: pd.DataFrame, column: str = "elo") -> pd.DataFrame:
     return table.assign(**opened)
 
 
+def closed_ends(table: pd.DataFrame) -> pd.DataFrame:
+    """The inverse, for a file that is read by others."""
+    return table.assign(
+        elo_low=table["elo_low"].mask(np.isinf(table["elo_low"]), table["elo"] - OPEN_END),
+        elo_high=table["elo_high"].mask(np.isinf(table["elo_high"]), table["elo"] + OPEN_END),
+    )
+
+
 def is_bound(table: pd.DataFrame, column: str = "elo") -> pd.Series:
     """Which rows have an infinite end."""
     ends = table.reindex(columns=[f"{column}_low", f"{column}_high"]).astype(float)

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from chesseval.arena.rungs import Opponent
+from chesseval.arena.rungs import Opponent, Rival
 from chesseval.errors import ChessevalError
 from chesseval.stats.bounds import open_ends
 from chesseval.study.matches import (
     LADDER,
     Entry,
-    Rival,
     are_played,
     difference,
     play,
@@ -50,6 +49,8 @@ def rate(study: Workspace, recording: Recording, models: Models, games: int) -> 
         ]
 
     results, table = _decide(study, recording, "ratings", contests, rated), models.table
+    if "stockfish" in results:
+        stockfish_version(results)  # It refuses a mixture, which records of two days may hold.
     more = ["variant", "seed", *(column for column in table if column not in results)]
     return results.merge(table[more], on=["variant", "seed"], how="left")
 

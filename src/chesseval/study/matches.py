@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
 import pandas as pd
@@ -11,7 +10,6 @@ from chesseval.arena.contract import AnyPlayer
 from chesseval.arena.ladder import play_ladder
 from chesseval.arena.rungs import Opponent
 from chesseval.arena.scale import points_of
-from chesseval.arena.stockfish import Stockfish
 from chesseval.stats.elo import Z_95, elo_difference
 from chesseval.study.arenas import open_arena
 from chesseval.study.placement import offer, rough_ratings
@@ -22,28 +20,15 @@ LADDER = "ladder"
 _POINTS = {"wins": 1, "draws": 0.5, "losses": 0}
 
 
-@dataclass(frozen=True)
-class Rival:
-    """Any player as the only opponent."""
-
-    name: str
-    fixed: AnyPlayer
-
-    @property
-    def nodes(self) -> int:
-        return self.fixed.limit.nodes or 0
-
-    def player(self, _stockfish: Stockfish) -> AnyPlayer:
-        return self.fixed
-
-
 class Entry(NamedTuple):
     name: str
     player: AnyPlayer
     opponents: tuple[Opponent, ...]
 
 
-def play(study: Workspace, executor: Executor, entries: Sequence[Entry], games: int) -> list[Any]:
+def play(
+    study: Workspace, executor: Executor, entries: Sequence[Entry], games: int
+) -> list[pd.DataFrame]:
     """Each entry's table of games. Every player meets the same openings in the same order."""
     arena = open_arena(study, executor, games)
     has_choice = any(len(entry.opponents) > 1 for entry in entries)

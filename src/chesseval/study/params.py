@@ -155,8 +155,8 @@ class Params(Settings):
 
     def companion_settings(self, profile: str, name: str) -> Any:
         """The study's `paper` settings, changed as the profile's scale says."""
-        scales, scale = self.scales_of(name), self.profiles[profile].companions
-        require_one_of(f"profiles.{profile}.companions, in {name}", str(scale), scales)
+        scales, scale = self.scales_of(name), str(self.profiles[profile].companions)
+        require_one_of(f"profiles.{profile}.companions, in {name}", scale, scales)
         given = (scales.get("paper") or {}) | (scales[scale] or {})
         place = f"{place_of_section(name)}.{scale}"
         settings = checked(sections()[name], given, place)

@@ -151,7 +151,6 @@ def _parsed(name: str, source: Path | io.StringIO) -> pd.DataFrame:
             dtype=LABEL_TYPES | RECORD_COLUMNS.get(name, {}),
             keep_default_na=False,  # A variant may be called "null".
             na_values=[""],
-            float_precision="round_trip",
         )
     except pd.errors.EmptyDataError:
         return pd.DataFrame()

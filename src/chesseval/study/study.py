@@ -29,7 +29,7 @@ class Study(Workspace):
         records: a run's folder of reports, such as "reports/published/laptop", to read in place
             of doing any work. From the profile's own folder only `builds_on` is read.
         name: the page, whose tables are kept as its records. Without one, nothing is written.
-        builds_on: other pages whose records may be read.
+        builds_on: other pages whose records may be read; without a name, the chapters' matches.
         root: the study's folder, by default the nearest with a params.yaml.
     """
 
@@ -47,7 +47,8 @@ class Study(Workspace):
             raise ChessevalError(f"{name!r} cannot name a page: use letters, digits, _ and -")
         self.name = name
         if builds_on is None:
-            builds_on = [] if name else [f"play{chapter}" for chapter in CHAPTERS]
+            played = (f"play{chapter}" for chapter in CHAPTERS)
+            builds_on = [] if name else [page for page in played if (self.run / page).is_dir()]
         self._recording = Recording(self, name, builds_on)
         self._chosen: dict[str, choosing.Choice] = {}
 

@@ -1,0 +1,144 @@
+"""What a notebook calls."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import chess
+import numpy as np
+import pandas as pd
+import pytest
+
+from chesseval import ChessevalError, Study
+from chesseval.data.encodings import ENCODINGS, encode_boards
+from chesseval.rules.board import BOARD
+from chesseval.rules.notation import board_from_fen
+
+MINE = {"mine": {"like": "dense_64", "width": 8, "epochs": 2}}
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory, tiny):
+    return tiny(tmp_path_factory.mktemp("study")).parent
+
+
+@pytest.fixture(autouse=True)
+def _one_thread(monkeypatch):
+    monkeypatch.setattr(Study, "executor", lambda _: ThreadPoolExecutor(1))
+
+
+@pytest.fixture
+def study(root):
+    return Study(root=root, name="page")
+
+
+def mean_score(network, positions):
+    return network.predictions(positions).centipawns.mean()
+
+
+def sizes(study, models):
+    return pd.DataFrame({"bytes": [each.file.stat().st_size for each in models]})
+
+
+def tables_of(study):
+    models, material = study.train(MINE), study.load("material")
+    matches = study.match(models, material.playing(nodes=20), games=2)
+    return [
+        models.table,
+        models.curves,
+        models.details("layers"),
+        study.rate(models + material, games=2),
+        matches,
+        study.games(matches),
+        study.measure(mean_score, models, positions=20),
+        study.compute(sizes, models=models),
+    ]
+
+
+def test_a_page_gives_the_same_tables_from_its_records_alone(study, root, tmp_path, change):
+    computed = tables_of(study)
+    assert all(len(table) for table in computed)
+    (tmp_path / "params.yaml").write_bytes((root / "params.yaml").read_bytes())
+    change(tmp_path, {"machine.stockfish": "/nowhere"})
+    reader = Study(root=tmp_path, records=root / "reports/tiny", name="page")
+    for ours, theirs in zip(tables_of(reader), computed, strict=True):
+        pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
+    assert reader.stockfish_version == study.stockfish.version
+    assert not (tmp_path / ".store").exists()
+    assert not (tmp_path / "reports/tiny").exists()
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda study, _: study.train({"mine": MINE["mine"] | {"width": 9}}),
+        lambda study, _: study.train(MINE, seeds=3),
+        lambda study, models: study.rate(models, games=4),
+        lambda study, models: study.rate(models.playing(nodes=99), games=2),
+        lambda study, models: study.rate(models.playing(search="MCTS"), games=2),
+        lambda study, models: study.match(models, study.load("material"), games=2),
+        lambda study, models: study.measure(mean_score, models, positions=21),
+        lambda study, models: study.compute(sizes, models=models.seeds(1)),
+        lambda study, _: study.network("mine"),
+    ],
+)
+def test_records_never_answer_another_question(study, root, ask):
+    tables_of(study)
+    reader = Study(root=root, records="reports/tiny/page/records", name="page")
+    with pytest.raises(ChessevalError, match="run without records"):
+        ask(reader, reader.train(MINE))
+
+
+def test_a_networks_predictions_are_those_of_its_keras_model(study):
+    accuracy = study.train(MINE).table.validation_accuracy[1]
+    network = study.network("mine", seed=2)
+    table, outcomes = network.predictions(None), ["win", "draw", "loss"]
+    boards = np.array([board_from_fen(chess.Board(fen).fen()) for fen in table.fen], BOARD)
+    expected = network.keras()(encode_boards(boards, ENCODINGS["one_hot"]))
+    np.testing.assert_allclose(table[outcomes], expected, atol=1e-4)
+    assert (table[outcomes].idxmax(axis=1) == table.outcome).mean() == pytest.approx(accuracy)
+
+
+def test_a_match_counts_its_games_for_the_first_player(study):
+    material = study.load("material")
+    (row,) = (results := study.match(material, material.playing(nodes=1), games=4)).itertuples()
+    games = study.games(results)
+    winners = np.where(games.score == 1, games.white, games.black)[games.score != 0.5]
+    assert row.wins == sum("at 100 nodes" in name for name in winners) > row.losses
+    assert row.elo > 0
+
+
+def test_a_measure_is_made_again_when_its_function_or_what_that_uses_changes(study, root):
+    def measured(factor, **arguments):
+        def scaled(network, offset=0):
+            return factor * network.seed + offset
+
+        values = study.measure(scaled, study.train(MINE), **arguments).scaled.tolist()
+        return values, len(list(root.glob(".store/measure/*/*")))
+
+    _, stored = measured(1)
+    assert measured(1) == ([1, 2], stored)
+    assert measured(3) == ([3, 6], stored + 2)
+    assert measured(3, offset=1) == ([4, 7], stored + 4)
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda s: s.train("dens_64"), "Did you mean dense_64"),
+        (lambda s: s.train({"a": {"widht": 8}}), "a.widht: no such key. Did you mean width"),
+        (lambda s: s.train({"dense_64": {"width": 8}}), "dense_64 is a variant already"),
+        (lambda s: s.train({"a": {"body": "dense", "width": 10**6}}), "^a"),
+        (lambda s: s.train({"a": {"width": 8, "start_from": "baseline"}}), "a.width: must be as"),
+        (lambda s: s.train("tapered", section="texl"), "Did you mean texel"),
+        (lambda s: s.train("baseline", seeds=0), "at least 1"),
+        (lambda s: s.load("material").playing(nodes=0), "at least 1"),
+        (lambda s: s.load("material").playing(search="mcts"), "MCTS"),
+        (lambda s: s.load("material", name="a") + s.load("dense_64", name="a"), "both called a"),
+        (lambda s: s.rate(s.load("material"), games=3), "in pairs"),
+        (lambda s: s.rate(s.train("majority")), "majority is no model"),
+        (lambda s: s.measure(lambda _: 1, s.load("material")), "give another as `name`"),
+        (lambda s: Study(root=s.root, records="nowhere"), "there are no records"),
+    ],
+)
+def test_a_mistake_is_named(study, ask, message):
+    with pytest.raises(ChessevalError, match=message):
+        ask(study)
