@@ -3,13 +3,16 @@
 import lzma
 import os
 import re
+import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
+from chesseval import Study
 from chesseval.arena.openings import EMBEDDED_CORPUS
 from chesseval.study.params import Params
 
@@ -23,6 +26,10 @@ def blocks(page, language):
 
 @pytest.mark.parametrize("page", ["python", "engine", "networks", "statistics"])
 def test_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(Study, "executor", lambda _: ThreadPoolExecutor(1))
+    shutil.copyfile(ROOT / "params.yaml", tmp_path / "params.yaml")
+    (tmp_path / "reports").mkdir()
+    (tmp_path / "reports/published").symlink_to(ROOT / "reports/published")
     monkeypatch.chdir(tmp_path)
     examples = blocks(f"docs/{page}.md", "python")
     assert examples

@@ -65,8 +65,9 @@ class _Log:
         elapsed = time.monotonic() - self.start
         just_finished = count > 0 and self.done == self.total
         if elapsed >= (_FIRST_LINE_SECONDS if just_finished else self.next_line):
+            total: Any = self.total  # tqdm takes None for an unknown one, though its types do not.
             figures = tqdm.format_meter(
-                self.done, self.total or 0, elapsed, unit_scale=self.in_bytes, bar_format=_FIGURES
+                self.done, total, elapsed, unit_scale=self.in_bytes, bar_format=_FIGURES
             )
             print(f"{self.label}: {figures}", file=self.stream, flush=True)
             self.next_line = elapsed + min(elapsed, _LONGEST_SILENCE_SECONDS)

@@ -42,7 +42,8 @@ def run_notebook(study: Workspace, notebook: Path, name: str, parameters: dict[s
     _leave_out_this_machine(result)
     nbformat.write(result, executed)
     page = executed.with_suffix(".html")
-    page.write_text(render(result, name, study.profile), encoding="utf-8")
+    further = filter(study.runs, study.params.studies)
+    page.write_text(render(result, name, study.profile, further), encoding="utf-8")
     return page
 
 

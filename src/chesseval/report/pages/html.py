@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -46,7 +47,8 @@ class _Renderer(IPythonRenderer):
         return str(convert(body, display="block"))
 
 
-def render(notebook: Any, name: str, profile: str) -> str:
+def render(notebook: Any, name: str, profile: str, further: Iterable[str] = ()) -> str:
+    """`further` are the pages that the menu lists after the usual ones."""
     exporter = HTMLExporter(
         template_name="basic",
         template_file="page.html.j2",
@@ -58,7 +60,7 @@ def render(notebook: Any, name: str, profile: str) -> str:
         "title": heading[1] if heading else name,
         "page": name,
         "profile": profile,
-        "contents": _CONTENTS,
+        "contents": _CONTENTS | {page: page for page in further},
         "style": (_TEMPLATES / "page.css").read_text(encoding="utf-8")
         + HtmlFormatter().get_style_defs(".highlight"),
     }
