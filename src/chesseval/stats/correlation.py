@@ -21,10 +21,12 @@ _FEWEST_VARIANTS = 4
 _LOWEST_RELIABILITY = 0.25
 
 
-def correlations(results: pd.DataFrame, metrics: Iterable[str]) -> pd.DataFrame:
+def correlations(
+    results: pd.DataFrame, metrics: Iterable[str], *, alpha: float = 0.05
+) -> pd.DataFrame:
     """Pearson's `r` of each metric with `elo`, from a row for each network with its `variant`.
 
-    Seeds of one variant are not independent, so the 95% interval (`r_low`, `r_high`) resamples
+    Seeds of one variant are not independent, so the interval (`r_low`, `r_high`) resamples
     whole variants: it is the jackknife's, on Fisher's z. `reliability` is the share of the ratings'
     variance that is not game noise (`elo_se`), and `r_corrected` is what r would be without that
     noise. Networks whose rating is only a bound are left out, and counted in `bounds`. What cannot
@@ -34,12 +36,12 @@ def correlations(results: pd.DataFrame, metrics: Iterable[str]) -> pd.DataFrame:
     if missing := [column for column in ("variant", "elo", *metrics) if column not in results]:
         raise ChessevalError(f"The results have no column {missing[0]!r}.")
     kept = measured(results)
-    rows = [{"metric": metric, **_correlate(kept, metric)} for metric in metrics]
+    rows = [{"metric": metric, **_correlate(kept, metric, alpha)} for metric in metrics]
     table = pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COLUMNS[3:-1], float))
     return table.assign(bounds=len(results) - len(kept))
 
 
-def _correlate(results: pd.DataFrame, metric: str) -> dict[str, Any]:
+def _correlate(results: pd.DataFrame, metric: str, alpha: float) -> dict[str, Any]:
     results = results[np.isfinite(results[[metric, "elo"]].astype(float)).all(axis=1)]
     values, elo = results[metric].to_numpy(float), results["elo"].to_numpy(float)
     variant, names = pd.factorize(results["variant"])
@@ -50,7 +52,7 @@ def _correlate(results: pd.DataFrame, metric: str) -> dict[str, Any]:
     without_each = [_pearson(values[variant != i], elo[variant != i]) for i in range(len(names))]
     if len(names) < _FEWEST_VARIANTS or np.isnan(without_each).any():
         return {**row, "note": f"too few variants differ for an interval ({len(names)} in all)"}
-    low, high = _jackknife_interval(r, np.array(without_each))
+    low, high = _jackknife_interval(r, np.array(without_each), alpha)
     row |= {"r_low": low, "r_high": high}
     if "elo_se" not in results or results["elo_se"].isna().any():
         return {**row, "note": "the noise in the ratings is unknown"}
@@ -68,8 +70,8 @@ def _pearson(x: Floats, y: Floats) -> float:
     return float(np.corrcoef(x, y)[0, 1])
 
 
-def _jackknife_interval(r: float, without_each: Floats) -> tuple[float, float]:
+def _jackknife_interval(r: float, without_each: Floats, alpha: float) -> tuple[float, float]:
     z = np.arctanh(np.clip([r, *without_each], -1 + 1e-15, 1 - 1e-15))
     df = len(without_each) - 1
-    margin = stats.t.ppf(0.975, df) * math.sqrt(df * z[1:].var())
+    margin = stats.t.isf(alpha / 2, df) * math.sqrt(df * z[1:].var())
     return math.tanh(z[0] - margin), math.tanh(z[0] + margin)

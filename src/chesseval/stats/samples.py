@@ -22,7 +22,7 @@ from scipy import stats
 
 from chesseval.errors import ChessevalError
 from chesseval.stats.bounds import open_ends
-from chesseval.stats.elo import Z_95
+from chesseval.stats.elo import Z_95, Floats
 
 _ONE_SEED = "one seed cannot show how much seeds differ"
 _NO_SPREAD = "the seeds are identical and their noise is unknown"
@@ -91,7 +91,19 @@ def samples_of(results: pd.DataFrame, metric: str) -> dict[str, Sample]:
             f"A seed of {results['variant'][twice].iloc[0]} has more than one row, and would "
             "count as more than one network. Select one node limit."
         )
-    return {name: _sample(rows, metric) for name, rows in results.groupby("variant", sort=False)}
+    # As arrays, since a page makes dozens of comparisons among dozens of variants.
+    columns = [f"{metric}{end}" for end in ("", "_low", "_high", "_se", "_error")]
+    numbers = results.reindex(columns=columns).astype(float).to_numpy()
+    kinds, learned = results.reindex(columns=["kind", "learned"]).astype(object).to_numpy().T
+    places, names = pd.factorize(results["variant"])
+    return {
+        name: _sample(
+            numbers[places == place],
+            is_control=set(filter(pd.notna, kinds[places == place])) == {"control"},
+            learned=all(filter(pd.notna, learned[places == place])),
+        )
+        for place, name in enumerate(names)
+    }
 
 
 def pool_of(samples: dict[str, Sample], seed_sd: float | None = None) -> Spread | None:
@@ -165,9 +177,8 @@ def _spread_for(sample: Sample, pool: Spread | None) -> Spread:
     return pool
 
 
-def _sample(rows: pd.DataFrame, metric: str) -> Sample:
-    columns = [f"{metric}{end}" for end in ("", "_low", "_high", "_se", "_error")]
-    values, low, high, own, shared = rows.reindex(columns=columns).astype(float).to_numpy().T
+def _sample(rows: Floats, *, is_control: bool, learned: bool) -> Sample:
+    values, low, high, own, shared = rows.T
     no_floor, no_ceiling = np.isinf(low), np.isinf(high)
     limits = np.select([no_floor == no_ceiling, no_floor], [values, high], low)
     own = np.where(np.isnan(own) & np.isnan(shared), (high - low) / (2 * Z_95), own)
@@ -182,6 +193,6 @@ def _sample(rows: pd.DataFrame, metric: str) -> Sample:
         has_ceiling=not no_ceiling.any(),
         spread=Spread(float(variance), float(noise), len(rows) - 1),
         shared_variance=float(np.mean(np.nan_to_num(shared) ** 2)),
-        is_control="kind" in rows and set(rows["kind"].dropna()) == {"control"},
-        learned="learned" not in rows or bool(rows["learned"].dropna().all()),
+        is_control=is_control,
+        learned=learned,
     )
