@@ -8,6 +8,33 @@ vars:
   - chesseval: env PATH="$PATH":.venv/bin chesseval
   - studies: {}  # params.yaml may add some.
 
+# For `dvc plots show` and `dvc plots diff`. The template is in .dvc/plots.
+plots:
+  - chapter2_learning_curves:
+      <<: &curves {template: seeds, x: epoch, x_label: Epoch, y_label: Validation log loss (nats)}
+      y: {"reports/${profile}/chapter2/curves.csv": validation_log_loss}
+  - chapter2_accuracy_against_elo:
+      <<: &players {template: seeds, x: validation_accuracy, x_label: Validation accuracy, y_label: Elo}
+      y: {"reports/${profile}/chapter2/players.csv": elo}
+  - chapter3_learning_curves:
+      <<: *curves
+      y: {"reports/${profile}/chapter3/curves.csv": validation_log_loss}
+  - chapter3_accuracy_against_elo:
+      <<: *players
+      y: {"reports/${profile}/chapter3/players.csv": elo}
+  - chapter4_learning_curves:
+      <<: *curves
+      y: {"reports/${profile}/chapter4/curves.csv": validation_log_loss}
+  - chapter4_accuracy_against_elo:
+      <<: *players
+      y: {"reports/${profile}/chapter4/players.csv": elo}
+  - chapter5_learning_curves:
+      <<: *curves
+      y: {"reports/${profile}/chapter5/curves.csv": validation_log_loss}
+  - chapter5_accuracy_against_elo:
+      <<: *players
+      y: {"reports/${profile}/chapter5/players.csv": elo}
+
 stages:
   check:
     cmd: ${chesseval} check
@@ -119,12 +146,11 @@ stages:
     foreach: [2, 3, 4, 5]
     do:
       cmd: ${chesseval} run notebooks/chapter${item}.ipynb
-      params: ["profiles.${profile}", baseline, "chapter${item}", ladders, analysis]
+      params: ["profiles.${profile}", baseline, "chapter${item}", scoring, ladders, analysis]
       deps:
         - notebooks/chapter${item}.ipynb
         - reports/${profile}/checked.txt
         - reports/${profile}/play${item}
-        - reports/${profile}/ladder/games.csv
         - src/chesseval/stats
         - src/chesseval/study
         - src/chesseval/report
@@ -139,7 +165,7 @@ stages:
   conclusion:
     cmd: ${chesseval} run notebooks/chapter6.ipynb
     params: &whole_study
-      ["profiles.${profile}", baseline, chapter2, chapter3, chapter4, chapter5, ladders, analysis]
+      ["profiles.${profile}", baseline, chapter2, chapter3, chapter4, chapter5, scoring, ladders, analysis]
     deps:
       - notebooks/chapter6.ipynb
       - reports/${profile}/checked.txt
@@ -147,7 +173,6 @@ stages:
       - reports/${profile}/play3
       - reports/${profile}/play4
       - reports/${profile}/play5
-      - reports/${profile}/ladder/games.csv
       - src/chesseval/stats
       - src/chesseval/study
       - src/chesseval/report
@@ -166,7 +191,10 @@ stages:
       deps:
         - notebooks/${item}.ipynb
         - reports/${profile}/checked.txt
-        - reports/${profile}/results.csv
+        - reports/${profile}/play2
+        - reports/${profile}/play3
+        - reports/${profile}/play4
+        - reports/${profile}/play5
         - src/chesseval/stats
         - src/chesseval/study
         - src/chesseval/report

@@ -4,7 +4,7 @@ import pytest
 from chesseval.networks.architecture import Architecture
 from chesseval.networks.layers import FlatConv3D, ThinConv2D
 from chesseval.networks.models import build_model, describe_layers
-from chesseval.report import printed
+from chesseval.studies.dissertation import printed
 from chesseval.study.params import load_params
 from chesseval.study.workspace import TEMPLATE
 

@@ -9,7 +9,8 @@ from chesseval.errors import ChessevalError
 from chesseval.study.workspace import TEMPLATE
 
 _FILES = ("params.yaml", "dvc.yaml", ".gitignore", ".dvcignore", "corpora/README.md")
-_PATTERNS = (*_FILES, ".dvc/config", ".dvc/.gitignore", "notebooks/*.ipynb", "custom/*.py")
+_DVC = (".dvc/config", ".dvc/.gitignore", ".dvc/plots/*.json")
+_PATTERNS = (*_FILES, *_DVC, "notebooks/*.ipynb", "custom/*.py")
 
 
 def write_study(folder: Path) -> None:

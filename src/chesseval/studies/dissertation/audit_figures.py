@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from chesseval.report import audit, printed
 from chesseval.stats.elo import Z_95
 from chesseval.stats.power import chance_to_detect
+from chesseval.studies.dissertation import audit, printed
 
 
 def p_values() -> Figure:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from chesseval.report import audit, audit_figures, printed
+from chesseval.studies.dissertation import audit, audit_figures, printed
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from chesseval.report import printed
+from chesseval.studies.dissertation import printed
 
 
 @pytest.mark.parametrize("name", ["variants", "seeds", "tests", "matches"])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+TRAINING_GAMES = 429_000
 GAMES = 500
 NODES = 50_000
 ALPHA = 0.1
@@ -41,6 +42,16 @@ def seeds() -> pd.DataFrame:
 def tests() -> pd.DataFrame:
     """`table, first, second, t, p` for the 38 t-tests."""
     return _read("tests")
+
+
+def claims() -> pd.DataFrame:
+    """`section, claim, first, second, metric`: that `first` beats `second`, in our words."""
+    return _read("claims")
+
+
+def settings() -> dict[str, str]:
+    """By variant, how it differs from the baseline, in the notation of params.yaml."""
+    return dict(_read("settings").fillna("").to_numpy())
 
 
 def matches() -> pd.DataFrame:
@@ -104,7 +115,8 @@ def summary() -> pd.DataFrame:
 
 def _read(name: str) -> pd.DataFrame:
     # As a number, Table 3.10 would be Table 3.1.
-    table = pd.read_csv(Path(__file__).parent / "printed" / f"{name}.csv", dtype={"table": str})
+    file = Path(__file__).parent / "printed" / f"{name}.csv"
+    table = pd.read_csv(file, dtype={"table": str, "section": str})
     percentages = table.columns.intersection([*ACCURACIES, "share"])
     table[percentages] = (table[percentages] / 100).round(5)
     return table

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from chesseval.report import printed
 from chesseval.stats import power
 from chesseval.stats.correlation import correlations
 from chesseval.stats.elo import (
@@ -19,6 +18,7 @@ from chesseval.stats.elo import (
     wins_over_losses_elo,
 )
 from chesseval.stats.variants import compare_variants, seed_spread
+from chesseval.studies.dissertation import printed
 
 SEEDS = 3
 # The strictest standard that a test meets, from the most lenient to the strictest.

@@ -1,0 +1,92 @@
+"""The dissertation's tests and main claims, each judged by `Study.compare`.
+
+`results` has one row per variant and seed, from `tables.with_published`.
+"""
+
+import pandas as pd
+
+from chesseval.stats.comparison import BETTER, WORSE, Comparison, comparison_table
+from chesseval.stats.correlation import correlations
+from chesseval.studies.dissertation import printed
+from chesseval.studies.dissertation.tables import (
+    ACCURACY,
+    at_source_scale,
+    taught_by_people,
+    unchanged,
+)
+from chesseval.study.study import Study
+
+_GAP = ["difference", "difference_low", "difference_high", "published_difference"]
+
+
+def judge(study: Study, results: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+    """`pairs` names a `first`, a `second` and a `metric`, and keeps its other columns.
+
+    A variant that params.yaml has changed is not the dissertation's, so it is not tested.
+    """
+    names = results["variant"]
+    results = results.assign(variant=names.where(names.isin(unchanged(study)), names + " (own)"))
+    full_scale = at_source_scale(study, results)
+    judged = comparison_table(
+        study.compare(results, row.first, row.second, metric=row.metric, at_source_scale=full_scale)
+        for row in pairs.itertuples()
+    )
+    return pairs.merge(judged)
+
+
+def judge_tests(study: Study, results: pd.DataFrame) -> pd.DataFrame:
+    """Its 38 t-tests, with the p-value that it gives."""
+    tests = printed.tests().drop(columns="t").rename(columns={"p": "published_p"})
+    judged = judge(study, results, tests.assign(metric="elo"))
+    return judged[["table", "first", "second", *_GAP, "published_p", "verdict", "agreement"]]
+
+
+def judge_claims(study: Study, results: pd.DataFrame, chapter: int | None = None) -> pd.DataFrame:
+    """Those of a chapter, or all. `direction` is the verdict on the claim's sign alone."""
+    claims = printed.claims()
+    if chapter:
+        judged = judge(study, results, claims[claims["section"].str.startswith(f"{chapter}.")])
+    else:
+        judged = pd.concat([judge(study, results, claims), _judge_correlations(study, results)])
+    judged["direction"] = judged["verdict"].replace({BETTER: "same", WORSE: "opposite"})
+    judged["comparison"] = (judged["first"] + " − " + judged["second"]).fillna(judged["first"])
+    return judged[["section", "claim", "comparison", "metric", *_GAP, "direction", "agreement"]]
+
+
+def _judge_correlations(study: Study, results: pd.DataFrame) -> pd.DataFrame:
+    """On its own 34 variants. r is corrected, so that noise in the ratings refutes nothing."""
+    names = unchanged(study) & set(printed.variants()["variant"])
+    networks = taught_by_people(study, results)
+    networks = networks[networks["variant"].isin(names)]
+    theirs = printed.correlations().set_index("metric")["r"]
+    alpha = study.params.analysis.alpha
+    table = correlations(networks, theirs.index, alpha=alpha).set_index("metric")
+    ours = table[["r_corrected", "r_corrected_low", "r_corrected_high"]]
+
+    def compared(metric: str, second: str | None, ends: pd.Series, published: float) -> Comparison:
+        value, low, high = ends
+        return Comparison(
+            metric.replace("_", " "),
+            second,
+            "correlation",
+            value,
+            low,
+            high,
+            level=1 - alpha,
+            tested=bool(table.loc[metric, "variants"] > 1),
+            published=published,
+            at_source_scale=at_source_scale(study, results),
+        )
+
+    # The correlations depend on each other, so their gap gets the widest interval they allow.
+    use_case = "use_case_accuracy"
+    lead = ours.loc[use_case] - ours.drop(use_case).max().iloc[[0, 2, 1]].to_numpy()
+    claims = {
+        "Accuracy correlates strongly with Elo": compared(
+            ACCURACY, None, ours.loc[ACCURACY], theirs[ACCURACY]
+        ),
+        "Use-case accuracy predicts Elo best": compared(
+            use_case, "the best other", lead, theirs[use_case] - theirs.drop(use_case).max()
+        ),
+    }
+    return comparison_table(claims.values()).assign(section="6", claim=list(claims))
