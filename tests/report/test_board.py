@@ -7,12 +7,13 @@ import os
 import re
 import shutil
 import subprocess
+from xml.etree import ElementTree
 
 import chess.pgn
 import pytest
 from nbformat import v4
 
-from chesseval.report.pages.board import stepping_board
+from chesseval.report.pages.board import boards_in_a_row, stepping_board
 from chesseval.report.pages.html import render
 
 GAME = '[FEN "r3k3/1P6/8/8/3p4/8/4P3/4K2R w Kq - 0 30"]\n\n30. e4 dxe3 31. O-O Kd7 32. bxa8=N *'
@@ -61,3 +62,11 @@ def test_each_click_shows_the_position_that_python_chess_has(tmp_path):
         for pieces, board in zip(drawn, (boards[ply], boards[0]), strict=True):
             expected = [[square, piece.symbol()] for square, piece in board.piece_map().items()]
             assert [each for each in pieces if each[1] != "moved"] == expected
+
+
+def test_each_board_in_a_row_has_its_own_pieces_and_caption():
+    fens = [chess.STARTING_FEN, "4k3/8/8/8/8/8/8/4K3 w - - 0 1"]
+    row = ElementTree.fromstring(boards_in_a_row(fens, ["a < b\nc", "d"]))
+    assert [len(each.findall(".//{*}use")) for each in row] == [32, 2]
+    lines = [[line.text for line in each.findall("{*}text")] for each in row]
+    assert lines == [["a < b", "c"], ["d"]]

@@ -14,6 +14,7 @@ def test_numbers_follow_their_columns_and_intervals_join_their_values():
             "difference_low": [-80.0, None],
             "difference_high": [55.5, None],
             "p_bh": [0.00001, 0.25],
+            "tuning_error": [0.078436, 0.078466],
         }
     )
     assert readable(table).to_dict("list") == {
@@ -21,6 +22,7 @@ def test_numbers_follow_their_columns_and_intervals_join_their_values():
         "win accuracy": ["59.45%", "50.00%"],
         "difference": ["−12 (−80 to +56)", "+0"],
         "p BH": ["<0.001", "0.250"],
+        "tuning error": ["0.07844", "0.07847"],
     }
 
 

@@ -1,12 +1,15 @@
 """Records of format version 1, as today's tables. Nothing on disk is changed."""
 
+import math
 import re
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from scipy import stats
 
 from chesseval.errors import ChessevalError
+from chesseval.stats.means import seed_margin
 from chesseval.study.former_ratings import carry_over
 from chesseval.study.matches import LADDER, tally
 from chesseval.study.opponents import (
@@ -55,6 +58,12 @@ def on_the_scale(study: Workspace, ratings: pd.DataFrame) -> pd.DataFrame:
     version = stockfish_version(links)
     ratings = ratings.assign(stockfish=version)
     return ratings if uncalibrated(study, version) else carry_over(ratings, links)
+
+
+def error_from_games(margin: float, games: int, *by_seed: pd.Series) -> float:
+    """The standard error that held-out games gave to an interval which also allowed for seeds."""
+    from_seeds = seed_margin(*(each.to_numpy(float) for each in by_seed))
+    return math.sqrt(max(margin**2 - from_seeds**2, 0)) / float(stats.t.ppf(0.975, games - 1))
 
 
 def ratings_of(study: Workspace, games: pd.DataFrame, labels: list[str]) -> pd.DataFrame:

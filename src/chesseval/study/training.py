@@ -128,7 +128,8 @@ def _member(
     row = {str(key): None if pd.isna(value) else value for key, value in row.items()}
     keys = {} if isinstance(choice.recipe, Fixed) else choice.recipe.model_dump()
     for key, value in keys.items():
-        row.setdefault(key, as_yaml(value) if isinstance(value, tuple | list | dict) else value)
+        if row.get(key) is None:  # The column may be there for another study's sake.
+            row[key] = as_yaml(value) if isinstance(value, tuple | list | dict) else value
     return Member(
         variant=choice.variant,
         seed=seed,

@@ -1,5 +1,6 @@
-"""A game to step through, without a script: each move is a radio button that shows its board."""
+"""Boards on a page: positions in a row, and a game to step through."""
 
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
@@ -9,10 +10,33 @@ import chess.svg
 
 _STYLE = Path(__file__).with_name("templates") / "board.css"
 _SIDE = chess.svg.SQUARE_SIZE
+_BOARD, _GAP, _LINE = 210, 16, 17  # pixels
+
+
+def boards_in_a_row(fens: Sequence[str], captions: Sequence[str]) -> str:
+    """As one SVG, each above its caption, which may have several lines."""
+    parts, lines = [], [caption.split("\n") for caption in captions]
+    for place, (fen, own) in enumerate(zip(fens, lines, strict=True)):
+        texts = "".join(
+            f'<text y="{_BOARD + _LINE * row}">{escape(line)}</text>'
+            for row, line in enumerate(own, 1)
+        )
+        board = chess.svg.board(chess.Board(fen), size=_BOARD)
+        parts.append(f'<g transform="translate({place * (_BOARD + _GAP)})">{board}{texts}</g>')
+    width = len(parts) * (_BOARD + _GAP)
+    height = _BOARD + _LINE * (max(map(len, lines), default=0) + 1)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13">'
+        f"{''.join(parts)}</svg>"
+    )
 
 
 def stepping_board(game: chess.pgn.Game, name: str) -> str:
-    """As HTML. `name` must be unlike any other game's on the page."""
+    """As HTML without a script: each move is a radio button that shows its board.
+
+    `name` must be unlike any other game's on the page.
+    """
     name, board = escape(name), game.board()
     moves = list(game.mainline_moves())
     plies = [_ply(name, 0, len(moves), "Start", board)]

@@ -128,6 +128,8 @@ def _writer(column: str, values: pd.Series) -> Callable[[float], str]:
     largest = known.abs().max()
     if largest < 0.01:
         return lambda value: f"{value:.1e}"
+    if largest < 1 and column.endswith("error"):
+        return lambda value: number(value, 5)
     return lambda value: number(value, 3 if largest < 0.1 else 2 if largest < 100 else 1)
 
 
