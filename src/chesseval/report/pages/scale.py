@@ -5,7 +5,7 @@ from html import escape
 
 from chesseval.study.corpora import companions_corpora
 from chesseval.study.opponents import has_one_opponent, ladder_of
-from chesseval.study.sections import section_of_page
+from chesseval.study.sections import part_of, section_of_page
 from chesseval.study.study import Study
 from chesseval.study.variants import BASELINE, CONTROLS
 
@@ -13,7 +13,9 @@ from chesseval.study.variants import BASELINE, CONTROLS
 def describe_scale(study: Study, about: str | None = None) -> str:
     """As HTML."""
     section = section_of_page(study.name)
-    corpora = companions_corpora(study, [section]) if section else [study.scale.corpus]
+    corpora = [study.scale.corpus]
+    if section and part_of(section, "recipes"):  # It trains models of its own.
+        corpora = companions_corpora(study, [section])
     text = (
         f"<b>Profile {study.profile}.</b> {escape(about) if about else _describe_networks(study)} "
         f"The opponents are played by {escape(study.stockfish_version)}. Estimates have 95% "
