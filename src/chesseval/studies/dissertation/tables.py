@@ -32,6 +32,10 @@ def unchanged(study: Study) -> set[str]:
 
 def with_published(study: Study, results: pd.DataFrame) -> pd.DataFrame:
     """A published rating goes with the node limit that is the same share of the profile's."""
+    # Without any model, nothing has made the columns of the user's metrics.
+    results = results.reindex(
+        columns=results.columns.union(list(study.params.scoring.metrics), sort=False)
+    )
     theirs = printed.summary()
     theirs = theirs[theirs["variant"].isin(unchanged(study))]
     accuracies = theirs.groupby("variant")[list(printed.ACCURACIES)].first()
