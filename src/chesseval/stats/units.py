@@ -35,4 +35,6 @@ def unit(metric: str) -> str:
     """What follows an `amount`."""
     if is_elo(metric):
         return "Elo"
+    if metric in ("mse", "mae"):
+        return f"in {metric.upper()}"
     return "points" if is_share(metric) else f"in {metric.replace('_', ' ')}"

@@ -16,6 +16,7 @@ from chesseval.stats.units import amount, is_elo, is_share
 from chesseval.stats.units import number as number
 
 _HEADINGS = {"elo": "Elo", "bh": "BH", "holm": "Holm", "stockfish": "Stockfish"}
+_HEADINGS |= {word: word.upper() for word in ("mse", "mae", "fen", "l1")}
 _NO_BOUND = "unknown (a clean sweep)"
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -108,7 +109,7 @@ def _cell_html(cell: str) -> str:
 
 
 def _without_blank_columns(table: pd.DataFrame) -> pd.DataFrame:
-    return table.dropna(axis="columns", how="all")
+    return table.loc[:, ~(table.isna() | table.isin([""])).all()]
 
 
 def _writer(column: str, values: pd.Series) -> Callable[[float], str]:
