@@ -1,20 +1,25 @@
-import math
+from types import SimpleNamespace
 
 import chess
 import numpy as np
 import pandas as pd
 import pytest
-from chesseval.report.companions.texel import verdict
-from chesseval.report.companions.texel_figures import square_table
+import yaml
+from scipy.stats import sem
 
-from chesseval import load_games
+from chesseval import Study, load_games
 from chesseval.data.positions import Sample
 from chesseval.errors import ChessevalError
 from chesseval.rules.board import BOARD
 from chesseval.rules.notation import board_from_fen, to_fen
-from chesseval.studies.texel import measures
+from chesseval.runs.steps import at_once, run_steps
+from chesseval.studies.texel import measures, tables
 from chesseval.studies.texel.examples import Examples, texel_examples
+from chesseval.studies.texel.features import inputs_of
+from chesseval.studies.texel.figures import square_table
 from chesseval.studies.texel.layout import FEATURE_NAMES
+from chesseval.studies.texel.weights import CENTIPAWNS_PER_LOGIT
+from chesseval.study.workspace import TEMPLATE
 
 EVERYTHING = Sample(part="training", held_out=0)
 LABELLED = {
@@ -74,15 +79,22 @@ def test_the_sources_own_positions_fall_into_one_part_each(shared, tmp_path):
     assert sum(map(len, parts)) == len(expected)
 
 
-def test_an_interval_counts_games_and_seeds_but_not_positions():
-    # Means of 1, 2 and 6 have a standard error of sqrt(7 / 3); t is 4.303 for 2 df, 12.706 for 1.
-    values, games = np.repeat([[1.0, 2, 6]], 50, axis=1), np.repeat([4, 7, 9], 50)
-    from_games = 4.303 * math.sqrt(7 / 3)
-    expected = (3, 3 - from_games, 3 + from_games)
-    assert measures.mean_over_games(values, games) == pytest.approx(expected, abs=0.01)
-    both = measures.mean_over_games(np.concatenate([values - 1, values + 1]), games)
-    assert both.high == pytest.approx(3 + math.hypot(from_games, 12.706), abs=0.01)
-    assert math.isnan(measures.mean_over_games(values, np.zeros(150, int)).high)
+def test_standard_errors_count_games_and_are_paired_against_a_rival(monkeypatch):
+    # White wins three games, and each has 50 copies of one position.
+    games = np.repeat([4, 7, 9], 50)
+    validation = Examples(None, np.ones(150), games)
+    monkeypatch.setattr(tables, "_validation", lambda _: at_once(validation))
+    monkeypatch.setattr(tables, "_scores", lambda model, _: np.repeat(model.scores, 50))
+    scores = {("a", 1): [0, 650, -650], ("b", 1): [0, 0, -650], ("b", 2): [0, 650, 0]}
+    models = [SimpleNamespace(variant=v, seed=n, scores=s) for (v, n), s in scores.items()]
+    own, paired = run_steps(None, [tables.errors(None, models, rival) for rival in (None, "a")])
+
+    level, right, wrong = 1 / 4, 1 / 121, 100 / 121  # 650 centipawns are odds of ten to one.
+    a, *b = np.array([[level, right, wrong], [level, level, wrong], [level, right, level]])
+    assert own["error"].tolist() == pytest.approx([each.mean() for each in (a, *b)])
+    mean = np.mean(b, axis=0)
+    assert own["error_error"].tolist() == pytest.approx([sem(a), sem(mean), sem(mean)])
+    assert paired["error_error"].tolist() == pytest.approx([0, sem(mean - a), sem(mean - a)])
 
 
 def test_the_worst_positions_come_from_different_games():
@@ -100,18 +112,26 @@ def test_a_table_is_by_rank_and_file():
     assert square_table(weights, "pawn")[1, 2] == 47
 
 
-@pytest.mark.parametrize(
-    ("gain", "elo", "words"),
-    [
-        ((1, 2), (5, 9), "wins games**: `net`"),
-        ((-2, -1), (-9, -5), "wins games**: `tapered` predicts and plays"),
-        ((1, 2), (-9, -5), "loses games**: `net` predicts better, and `tapered` plays"),
-        ((1, 2), (-5, 9), "neither is shown to play better"),
-        ((1, 2), (math.nan, math.nan), "neither is shown to play better"),
-        ((-1, 2), (5, 9), "`net` plays better, but neither is shown to predict"),
-        ((-1, 2), (-5, 9), "neither model is shown"),
-    ],
-)
-def test_the_verdict_follows_the_intervals(gain, elo, words):
-    row = dict(zip(["gain_low", "gain_high", "elo_low", "elo_high"], gain + elo, strict=True))
-    assert words in verdict("net", row)
+def test_a_recipe_of_ones_own_keeps_its_best_l1_weight(tmp_path, monkeypatch):
+    monkeypatch.setenv("DVC_ROOT", str(tmp_path))
+    params = yaml.safe_load((TEMPLATE / "params.yaml").read_text())
+    params["machine"]["workers"] = 1
+    params["corpora"]["few"] = {"embedded": True, "selection": {"max_games": 100}}
+    params["texel"]["quick"] |= {"corpus": "few", "positions": 2000, "batch_size": 64, "epochs": 2}
+    (tmp_path / "params.yaml").write_text(yaml.safe_dump(params, sort_keys=False))
+    study = Study("quick", root=tmp_path)
+    mine = {"like": "crelu_4", "units": 2, "l1": [1, 0]}
+    models = study.train({"mine": mine}, section="texel", seeds=1)
+
+    tunings = models.details("tunings")
+    assert tunings["l1"].tolist() == [1, 0] and tunings["tuning_error"].nunique() == 2
+    (kept,) = tunings[tunings["kept"]].itertuples()
+    assert kept.tuning_error == tunings["tuning_error"].min()
+    assert models.curves["tuning_loss"].iloc[-1] == kept.tuning_error
+    assert study.compute(tables.errors, models=models)["error"].item() == pytest.approx(kept.error)
+    assert kept.parameters == 2 * (len(FEATURE_NAMES) + 5) + 4
+
+    network, board = study.network("mine"), np.array([board_from_fen(next(iter(LABELLED)))], BOARD)
+    logit = float(network.keras()(inputs_of(board))[0, 0])
+    score = network.evaluator().scores(board)[0]
+    assert score == pytest.approx(logit * CENTIPAWNS_PER_LOGIT, abs=1)

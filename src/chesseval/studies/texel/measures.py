@@ -10,27 +10,14 @@ from scipy import special
 from chesseval.inference.evaluator import Evaluator
 from chesseval.rules.board import BLACK, KING, WHITE, Boards
 from chesseval.rules.notation import to_fen
-from chesseval.runs.tasks import Task
-from chesseval.stats.elo import Estimate
-from chesseval.stats.means import Mean
-from chesseval.studies.texel.examples import Examples, texel_examples
+from chesseval.studies.texel.examples import Examples
 from chesseval.studies.texel.features import inputs_of
 from chesseval.studies.texel.layout import PHASE, PIECE_NAMES
-from chesseval.studies.texel.settings import Recipe, TexelSettings
 from chesseval.studies.texel.weights import CENTIPAWNS_PER_LOGIT
-from chesseval.study.corpora import open_corpus
-from chesseval.study.workspace import Workspace
 
 Floats: TypeAlias = NDArray[np.float64]
 
 _PHASE_BANDS = 4
-
-
-def examples_task(study: Workspace, settings: Recipe | TexelSettings) -> Task:
-    arguments = settings.model_dump(include={"positions", "tuning", "quiet_only", "swap_colours"})
-    arguments["corpus"] = open_corpus(study, settings.corpus)
-    arguments["held_out"] = study.params.scoring.held_out
-    return Task(study.store, texel_examples, arguments)
 
 
 def white_scores(evaluator: Evaluator, boards: Boards) -> Floats:
@@ -39,16 +26,6 @@ def white_scores(evaluator: Evaluator, boards: Boards) -> Floats:
 
 def squared_errors(scores: Floats, examples: Examples) -> Floats:
     return np.asarray((examples.results - special.expit(scores / CENTIPAWNS_PER_LOGIT)) ** 2)
-
-
-def mean_over_games(values: Floats, games: NDArray[np.int64]) -> Estimate:
-    """The mean of [seeds, positions], with an interval for the choice of games and of seeds.
-
-    A game is the unit of evidence, as its positions share a label. All seeds meet the same games,
-    so more seeds do not narrow that part of the interval.
-    """
-    game = np.unique(games, return_inverse=True)[1]
-    return Mean.of(values, game, np.ones(len(game), bool)).estimate()
 
 
 def piece_values(evaluator: Evaluator, boards: Boards) -> pd.DataFrame:

@@ -10,11 +10,12 @@ from chesseval.inference.loading import load_model
 from chesseval.runs.steps import Steps
 from chesseval.runs.tasks import Task
 from chesseval.studies.texel.evaluator import TexelEvaluator
-from chesseval.studies.texel.examples import Examples
-from chesseval.studies.texel.measures import examples_task, squared_errors, white_scores
-from chesseval.studies.texel.settings import Recipe
+from chesseval.studies.texel.examples import Examples, texel_examples
+from chesseval.studies.texel.measures import squared_errors, white_scores
+from chesseval.studies.texel.settings import Recipe, TexelSettings
 from chesseval.studies.texel.training import WEIGHTS_FILE, texel_tuning
 from chesseval.studies.texel.weights import Weights
+from chesseval.study.corpora import open_corpus
 from chesseval.study.records import Row
 from chesseval.study.trained import Trained
 from chesseval.study.workspace import Workspace
@@ -52,6 +53,13 @@ def train(study: Workspace, recipe: Recipe, seed: int) -> Steps[Trained]:
         validation=(common.arguments["corpus"], held_out),
         keras=partial(_keras_model, kept),
     )
+
+
+def examples_task(study: Workspace, settings: Recipe | TexelSettings) -> Task:
+    arguments = settings.model_dump(include={"positions", "tuning", "quiet_only", "swap_colours"})
+    arguments["corpus"] = open_corpus(study, settings.corpus)
+    arguments["held_out"] = study.params.scoring.held_out
+    return Task(study.store, texel_examples, arguments)
 
 
 def _describe(tuning: Task, validation: Examples) -> Row:
