@@ -16,13 +16,8 @@ from chesseval.inference.loading import load_evaluator
 from chesseval.rules.board import BOARD
 from chesseval.rules.notation import board_from_fen, to_fen
 from chesseval.stats.means import Mean, seed_margin
-from chesseval.studies.regression.errors import (
-    control_predictions,
-    error_tables,
-    kinds_of,
-    measure,
-)
-from chesseval.studies.regression.examples import examples
+from chesseval.studies.regression.errors import control_predictions, errors_of, kinds_of
+from chesseval.studies.regression.examples import chosen_examples
 from chesseval.studies.regression.labels import Labelled, labelled
 from chesseval.studies.regression.settings import Recipe, Regression
 from chesseval.studies.regression.training import NETWORK, PREDICTIONS, Split, train_regressor
@@ -105,18 +100,24 @@ TACTIC = by_hand(
 def test_errors_by_kind_match_values_worked_out_by_hand():
     assert kinds_of(TACTIC)["sharp"].tolist() == [True, False, False, False]
     guesses = np.array([[-4, 4.5, -0.5, 250]])
-    tables = error_tables(measure({"original": guesses, "other": guesses + 4}, TACTIC))
-    errors, gaps = (
-        tables[name].set_index(["variant", "kind", "metric"])["value"]
-        for name in ("errors", "gaps")
-    )
-    assert errors["original", "all", "mse"] == (100 + 4 + 1 + 25) / 4
-    assert errors["original", "quiet", "mae"] == 1.5
-    assert errors["original", "all", "leader_accuracy"] == pytest.approx(2 / 3)
-    assert errors["other", "sharp", "leader_accuracy"] == 0.5  # It calls the position level.
-    assert gaps["original", "sharp", "mae"] == 10 - 1.5
-    assert gaps["other", "all", "mae"] == (6 + 2 + 3 + 1) / 4 - (10 + 2 + 1 + 5) / 4
-    assert "forced mate" not in set(tables["errors"]["kind"])
+    table = errors_of({"original": guesses, "other": guesses + 4}, TACTIC)
+    errors = table.set_index(["variant", "positions"])
+    assert errors["mse"]["original", "all"] == (100 + 4 + 1 + 25) / 4
+    assert errors["mae"]["original", "quiet"] == 1.5
+    assert errors["leader_accuracy"]["original", "all"] == pytest.approx(2 / 3)
+    assert errors["leader_accuracy"]["other", "sharp"] == 0.5  # It calls the position level.
+    assert errors["mae"]["original", "sharp minus quiet"] == 10 - 1.5
+    assert "forced mate" not in set(table["positions"])
+
+
+def test_standard_errors_count_games_and_are_paired_against_a_rival():
+    game, (first, second) = np.repeat(np.arange(12), 5), np.random.default_rng(0).random((2, 12))
+    test = by_hand([("4k3/8/8/8/8/8/8/4K3 w", 0, each, 2) for each in game])
+    predictions = {"a": first[game][None], "b": np.array([second[game], second[game] + 1])}
+    own, paired = (errors_of(predictions, test, against) for against in (None, "a"))
+    for table, a, b in ((own, first, second), (paired, first - first, second - first)):
+        found = table.loc[table["positions"] == "all", "mae_error"].tolist()
+        assert found == pytest.approx([stats.sem(a), stats.sem(b), stats.sem(b)])
 
 
 def test_controls_are_fitted_to_the_training_positions_alone():
@@ -128,7 +129,7 @@ def test_controls_are_fitted_to_the_training_positions_alone():
 
 
 def test_the_missed_tactic_is_a_capture_that_the_label_foresaw():
-    found = examples(TACTIC, np.array([-4, 4.5, -0.5, 250])).set_index("example")["label"]
+    found = chosen_examples(TACTIC, np.array([-4, 4.5, -0.5, 250])).set_index("example")["label"]
     assert found.to_dict() == {"checkmate": 255, "quiet": 6.5, "before": 6, "after": 6.5}
 
 

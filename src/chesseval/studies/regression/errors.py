@@ -1,24 +1,22 @@
 """How far predictions are from the labels: overall, by kind of position, and beside controls."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from chesseval.rules.quiet import are_quiet
+from chesseval.stats.clustering import error_from_pulls
 from chesseval.stats.elo import Floats
 from chesseval.stats.means import Mean
 from chesseval.studies.regression.labels import CAP, CHECKMATE, FORCED_MATE, Labelled
-from chesseval.studies.regression.settings import CONTROLS, ORIGINAL
+from chesseval.studies.regression.settings import CONTROLS
 
 CLEAR_LEAD = 1  # pawns
+SHARP_MINUS_QUIET = "sharp minus quiet"
 
 _PAWNS = np.array([1, 3, 3, 5, 9, 0, -1, -3, -3, -5, -9, 0, 0], np.int8)
-_ESTIMATE = ["value", "low", "high"]
-
-Key = tuple[str, str, str]  # predictor, kind of position, metric
 
 
 def material(part: Labelled) -> Floats:
@@ -47,41 +45,36 @@ def kinds_of(part: Labelled) -> dict[str, NDArray[np.bool_]]:
     }
 
 
-def measure(predictions: Mapping[str, Floats], test: Labelled) -> dict[Key, Mean]:
-    """From predictions of shape [seeds, positions]. A kind without a position is left out."""
+def errors_of(
+    predictions: Mapping[str, Floats], test: Labelled, against: str | None = None
+) -> pd.DataFrame:
+    """One row per predictor, kind of `positions` and seed, from arrays of [seeds, positions].
+
+    `METRIC_error` is the standard error that the choice of games gives to the mean over seeds, or
+    to its difference from the predictor `against`. A kind without a position is left out.
+    """
+    means = {name: _means(predicted, test) for name, predicted in predictions.items()}
+    rows: dict[tuple[str, str, int], dict[str, float]] = {}
+    for name, own in means.items():
+        for (kind, metric), mean in own.items():
+            pulls = mean.pulls - (means[against][kind, metric].pulls if against else 0)
+            error = {f"{metric}_error": error_from_pulls(pulls, mean.games)}
+            for seed, value in enumerate(mean.by_seed, 1):
+                rows.setdefault((name, kind, seed), {}).update({metric: value} | error)
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    return table.rename_axis(["variant", "positions", "seed"]).reset_index()
+
+
+def _means(predicted: Floats, test: Labelled) -> dict[tuple[str, str], Mean]:
     means, kinds, has_leader = {}, kinds_of(test), np.abs(test.labels) >= CLEAR_LEAD
-    for name, predicted in predictions.items():
-        error = predicted.astype(float) - test.labels
-        agrees = (1 + np.sign(predicted) * np.sign(test.labels)) / 2  # Level is a coin's toss.
-        metrics = {"mse": error**2, "mae": np.abs(error), "leader_accuracy": agrees}
-        for metric, values in metrics.items():
-            for kind, chosen in kinds.items():
-                counted = chosen & has_leader if values is agrees else chosen
-                if counted.any():
-                    means[name, kind, metric] = Mean.of(values, test.game, counted)
+    error = predicted.astype(float) - test.labels
+    agrees = (1 + np.sign(predicted) * np.sign(test.labels)) / 2  # Level is a coin's toss.
+    metrics = {"mse": error**2, "mae": np.abs(error), "leader_accuracy": agrees}
+    for metric, values in metrics.items():
+        for kind, chosen in kinds.items():
+            counted = chosen & has_leader if values is agrees else chosen
+            if counted.any():
+                means[kind, metric] = Mean.of(values, test.game, counted)
+        if {("sharp", metric), ("quiet", metric)} <= set(means):
+            means[SHARP_MINUS_QUIET, metric] = means["sharp", metric] - means["quiet", metric]
     return means
-
-
-def error_tables(means: Mapping[Key, Mean]) -> dict[str, pd.DataFrame]:
-    """`errors` has the means, `seeds` what they are means of, and `gaps` their differences."""
-    keys = ["variant", "kind", "metric"]
-    errors = pd.DataFrame(
-        [(*key, *mean.estimate()) for key, mean in means.items()], columns=[*keys, *_ESTIMATE]
-    )
-    errors["low"] = errors["low"].clip(lower=0)
-    errors.loc[(errors["metric"] == "leader_accuracy") & (errors["high"] > 1), "high"] = 1
-    seeds = [(*key, *each) for key, mean in means.items() for each in enumerate(mean.by_seed, 1)]
-    return {
-        "errors": errors,
-        "seeds": pd.DataFrame(seeds, columns=[*keys, "seed", "value"]),
-        "gaps": pd.DataFrame(_gaps(means), columns=[*keys, *_ESTIMATE]),
-    }
-
-
-def _gaps(means: Mapping[Key, Mean]) -> Iterator[tuple[Any, ...]]:
-    """Of kind `all`, a predictor less the original. Of kind `sharp`, those less its quiet ones."""
-    for (name, kind, metric), mean in means.items():
-        if kind == "all" and name != ORIGINAL:
-            yield name, kind, metric, *mean.less(means[ORIGINAL, kind, metric])
-        if kind == "sharp" and (quiet := means.get((name, "quiet", metric))):
-            yield name, kind, metric, *(mean - quiet).estimate()

@@ -12,7 +12,7 @@ _PIECE = 3  # pawns
 _UNSURPRISED = 1  # pawns
 
 
-def examples(test: Labelled, predicted: Floats) -> pd.DataFrame:
+def chosen_examples(test: Labelled, predicted: Floats) -> pd.DataFrame:
     """A typical checkmate, a typical quiet position, and the two ends of a missed tactic."""
     kinds, error, rows = kinds_of(test), np.abs(predicted - test.labels), {}
     for kind in ("checkmate", "quiet"):
