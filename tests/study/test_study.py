@@ -106,6 +106,14 @@ def test_a_match_counts_its_games_for_the_first_player(study):
     assert row.elo > 0
 
 
+def test_a_player_that_is_asked_for_in_two_ways_has_a_row_for_each_and_plays_once(study):
+    material = study.load("material")
+    twice = material + material.playing(nodes=study.scale.nodes)
+    results = study.match(twice, material.playing(nodes=1), games=4)
+    assert len(results) == 2
+    assert len(study.games(results[:1])) == 4
+
+
 def test_a_measure_is_made_again_when_its_function_or_what_that_uses_changes(study, root):
     def measured(factor, **arguments):
         def scaled(network, offset=0):

@@ -91,6 +91,7 @@ def _decide(
 ) -> pd.DataFrame:
     holders = [recording.holder(table, each.labels) for each in contests]
     missing = [each for each, holder in zip(contests, holders, strict=True) if holder is None]
+    missing = list({tuple(each.labels.items()): each for each in missing}.values())
     if missing:
         first = missing[0].labels
         recording.require_work_allowed(
