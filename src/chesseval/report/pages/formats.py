@@ -120,7 +120,7 @@ def _writer(column: str, values: pd.Series) -> Callable[[float], str]:
         return lambda value: "<0.001" if value < 0.0005 else number(value, 3)
     if is_elo(column) or column.endswith("difference"):
         return lambda value: number(value, signed=column.endswith("difference"))
-    if column.endswith("log_loss"):
+    if column.endswith("_loss"):
         return lambda value: number(value, 4)
     known = pd.to_numeric(values, errors="coerce").dropna().astype(float)
     if (known == known.round()).all():
