@@ -1,5 +1,6 @@
-"""A game to step through, without a script: each move is a radio button that shows its board."""
+"""Boards: several in one drawing, or a game to step through."""
 
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
@@ -9,10 +10,28 @@ import chess.svg
 
 _STYLE = Path(__file__).with_name("templates") / "board.css"
 _SIDE = chess.svg.SQUARE_SIZE
+_GAP = 26  # pixels between boards, which hold a caption
+
+
+def board_grid(boards: Sequence[tuple[str, str]], *, size: int, columns: int) -> str:
+    """As SVG, from a caption and a `chess.svg.board` of that `size` for each."""
+    step, cells = size + _GAP, []
+    for number, (caption, board) in enumerate(boards):
+        row, column = divmod(number, columns)
+        cells.append(
+            f'<g transform="translate({column * step}, {row * step})">{board}<text '
+            f'y="{size + 15}" font-size="12" font-family="sans-serif">{escape(caption)}</text></g>'
+        )
+    width, height = columns * step - _GAP, -(-len(boards) // columns) * step
+    box = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {box}>{"".join(cells)}</svg>'
 
 
 def stepping_board(game: chess.pgn.Game, name: str) -> str:
-    """As HTML. `name` must be unlike any other game's on the page."""
+    """As HTML without a script: each move is a radio button that shows its board.
+
+    `name` must be unlike any other game's on the page.
+    """
     name, board = escape(name), game.board()
     moves = list(game.mainline_moves())
     plies = [_ply(name, 0, len(moves), "Start", board)]
