@@ -8,7 +8,7 @@ import pandas as pd
 
 from chesseval.errors import ChessevalError
 from chesseval.study.former_ratings import carry_over
-from chesseval.study.matches import LADDER, tally
+from chesseval.study.matches import LADDER, difference, player_name, tally
 from chesseval.study.opponents import (
     has_one_opponent,
     opponents_of,
@@ -68,6 +68,24 @@ def ratings_of(study: Workspace, games: pd.DataFrame, labels: list[str]) -> pd.D
         | rated.loc[str(player)].to_dict()
         | {"stockfish": stockfish_version(some)}
         for player, some in games.groupby("player", sort=False)
+    ]
+    return pd.DataFrame(rows)
+
+
+def matches_of(games: pd.DataFrame) -> pd.DataFrame:
+    """One row per match of a table of games, as `Study.match` finds them.
+
+    A game has its player's `variant`, `seed`, `nodes`, `search` and `points`, an `opening`, a
+    `fault`, and its opponent's `rival`, `rival_seed` and `rival_nodes`.
+    """
+    rival = games[["rival", "rival_seed", "rival_nodes"]]
+    rival.columns = ["variant", "seed", "nodes"]
+    games = games.assign(opponent=rival.apply(player_name, axis="columns"), pair=games["opening"])
+    games = games.assign(player="", white="", score=games["points"])
+    labels = ["variant", "seed", "nodes", "search", "opponent"]
+    rows = [
+        dict(zip(labels, key, strict=True)) | {"games": len(some)} | tally(some) | difference(some)
+        for key, some in games.groupby(labels, sort=False, dropna=False)
     ]
     return pd.DataFrame(rows)
 
