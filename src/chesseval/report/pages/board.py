@@ -1,4 +1,4 @@
-"""Boards: several in one drawing, or a game to step through."""
+"""Boards on a page: positions in a row, and a game to step through."""
 
 from collections.abc import Sequence
 from html import escape
@@ -10,21 +10,26 @@ import chess.svg
 
 _STYLE = Path(__file__).with_name("templates") / "board.css"
 _SIDE = chess.svg.SQUARE_SIZE
-_GAP = 26  # pixels between boards, which hold a caption
+_BOARD, _GAP, _LINE = 210, 16, 17  # pixels
 
 
-def board_grid(boards: Sequence[tuple[str, str]], *, size: int, columns: int) -> str:
-    """As SVG, from a caption and a `chess.svg.board` of that `size` for each."""
-    step, cells = size + _GAP, []
-    for number, (caption, board) in enumerate(boards):
-        row, column = divmod(number, columns)
-        cells.append(
-            f'<g transform="translate({column * step}, {row * step})">{board}<text '
-            f'y="{size + 15}" font-size="12" font-family="sans-serif">{escape(caption)}</text></g>'
+def boards_in_a_row(fens: Sequence[str], captions: Sequence[str]) -> str:
+    """As one SVG, each above its caption, which may have several lines."""
+    parts, lines = [], [caption.split("\n") for caption in captions]
+    for place, (fen, own) in enumerate(zip(fens, lines, strict=True)):
+        texts = "".join(
+            f'<text y="{_BOARD + _LINE * row}">{escape(line)}</text>'
+            for row, line in enumerate(own, 1)
         )
-    width, height = columns * step - _GAP, -(-len(boards) // columns) * step
-    box = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {box}>{"".join(cells)}</svg>'
+        board = chess.svg.board(chess.Board(fen), size=_BOARD)
+        parts.append(f'<g transform="translate({place * (_BOARD + _GAP)})">{board}{texts}</g>')
+    width = len(parts) * (_BOARD + _GAP)
+    height = _BOARD + _LINE * (max(map(len, lines), default=0) + 1)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13">'
+        f"{''.join(parts)}</svg>"
+    )
 
 
 def stepping_board(game: chess.pgn.Game, name: str) -> str:
