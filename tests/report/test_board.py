@@ -70,3 +70,13 @@ def test_each_board_in_a_row_has_its_own_pieces_and_caption():
     assert [len(each.findall(".//{*}use")) for each in row] == [32, 2]
     lines = [[line.text for line in each.findall("{*}text")] for each in row]
     assert lines == [["a < b", "c"], ["d"]]
+
+
+def test_boards_go_on_in_a_new_row_and_each_has_its_own_options():
+    options = [{}, {}, {"arrows": [(chess.E2, chess.E4)]}]
+    grid = ElementTree.fromstring(
+        boards_in_a_row([chess.STARTING_FEN] * 3, "abc", columns=2, options=options)
+    )
+    corners = [list(map(int, re.findall(r"\d+", each.get("transform")))) for each in grid]
+    assert corners == [[0, 0], [int(grid.get("width")) / 2, 0], [0, int(grid.get("height")) / 2]]
+    assert [len(each.findall(".//{*}polygon")) for each in grid] == [0, 0, 1]

@@ -1,8 +1,10 @@
 """Boards on a page: positions in a row, and a game to step through."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import chess
 import chess.pgn
@@ -13,18 +15,29 @@ _SIDE = chess.svg.SQUARE_SIZE
 _BOARD, _GAP, _LINE = 210, 16, 17  # pixels
 
 
-def boards_in_a_row(fens: Sequence[str], captions: Sequence[str]) -> str:
-    """As one SVG, each above its caption, which may have several lines."""
+def boards_in_a_row(
+    fens: Sequence[str],
+    captions: Sequence[str],
+    *,
+    columns: int | None = None,
+    options: Sequence[Mapping[str, Any]] = (),
+) -> str:
+    """As one SVG, each above its caption, which may have several lines.
+
+    A new row begins after `columns` boards. `options` are those of `chess.svg.board`, for each.
+    """
     parts, lines = [], [caption.split("\n") for caption in captions]
+    columns = columns or max(len(fens), 1)
+    across, down = _BOARD + _GAP, _BOARD + _LINE * (max(map(len, lines), default=0) + 1)
     for place, (fen, own) in enumerate(zip(fens, lines, strict=True)):
         texts = "".join(
             f'<text y="{_BOARD + _LINE * row}">{escape(line)}</text>'
             for row, line in enumerate(own, 1)
         )
-        board = chess.svg.board(chess.Board(fen), size=_BOARD)
-        parts.append(f'<g transform="translate({place * (_BOARD + _GAP)})">{board}{texts}</g>')
-    width = len(parts) * (_BOARD + _GAP)
-    height = _BOARD + _LINE * (max(map(len, lines), default=0) + 1)
+        board = chess.svg.board(chess.Board(fen), size=_BOARD, **options[place] if options else {})
+        corner = f"{place % columns * across} {place // columns * down}"
+        parts.append(f'<g transform="translate({corner})">{board}{texts}</g>')
+    width, height = columns * across, math.ceil(len(parts) / columns) * down
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13">'
