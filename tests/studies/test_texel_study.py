@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import chess
@@ -113,9 +114,9 @@ def test_a_table_is_by_rank_and_file():
 
 
 def test_a_recipe_of_ones_own_keeps_its_best_l1_weight(tmp_path, monkeypatch):
-    monkeypatch.setenv("DVC_ROOT", str(tmp_path))
+    monkeypatch.delenv("DVC_ROOT", raising=False)
+    monkeypatch.setattr(Study, "executor", lambda _: ThreadPoolExecutor(1))  # no worker to start
     params = yaml.safe_load((TEMPLATE / "params.yaml").read_text())
-    params["machine"]["workers"] = 1
     params["corpora"]["few"] = {"embedded": True, "selection": {"max_games": 100}}
     params["texel"]["quick"] |= {"corpus": "few", "positions": 2000, "batch_size": 64, "epochs": 2}
     (tmp_path / "params.yaml").write_text(yaml.safe_dump(params, sort_keys=False))
