@@ -1,9 +1,9 @@
-"""The settings, and the words that the report puts to its numbers."""
+"""The settings, the recipes, and records of format version 1."""
 
 import pandas as pd
 import pytest
-from chesseval.report.companions import alphavile_findings as findings
 
+from chesseval import Study
 from chesseval.errors import ChessevalError
 from chesseval.studies.alphavile.settings import AlphaVile, Tower
 from chesseval.study.mistakes import checked
@@ -64,35 +64,50 @@ def test_a_mistake_in_the_section_is_named(paper, change, cause):
         checked(AlphaVile, paper.model_dump() | change)
 
 
-def compared(seeds):
-    """`new` is more accurate, no different in value loss, and scores a quarter of the points."""
-    models = pd.DataFrame(
-        {"variant": name, "seed": seed, "accuracy": level + seed / 10}
-        | dict.fromkeys(("value_loss", "combined_loss", "latency"), seed)
-        for name, level in (("new", 30), ("old", 20))
-        for seed in range(seeds)
-    )
-    matches = pd.DataFrame(
-        {"comparison": name, "first": "new", "second": "old", "seed": seed}
-        | {"opening": game // 2, "score": game % 2 / 2}
-        for name in ("inputs", "heads", "features", "hybrid", "transformer")
-        for seed in range(seeds)
-        for game in range(60)
-    )
-    return findings.differences(models, findings.seed_differences(models, matches))
+def test_a_variants_recipe_names_the_training_that_its_settings_do(paper):
+    recipes = Study("paper", root=TEMPLATE).recipes("alphavile")
+    assert {name: each.design for name, each in recipes.items()} == {
+        name: paper.design(name) for name in paper.variants
+    }
+    assert {each.schedule for each in recipes.values()} == {paper.schedule}
 
 
-def test_the_words_follow_the_numbers():
-    found = compared(seeds=3)
-    text = findings.read_comparison(found.loc["inputs"])
-    assert "predicts moves better** than `old`: +10.00" in text
-    assert "too small to tell which predicts results" in text
-    assert "plays worse** than `old`: −191" in text  # 400 log10(1 / 3)
-    verdicts = findings.verdicts(found)["verdict"].str.split().str[0].tolist()
-    assert verdicts == ["too", "too", "opposite", "same", "opposite", "opposite", "same"]
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({"blocks": 1}, "from 0 to 0"), ({"corpus": "master"}, "Did you mean masters")],
+)
+def test_a_mistake_in_a_readers_recipe_is_named(change, cause):
+    with pytest.raises(ChessevalError, match=cause):
+        Study("quick", root=TEMPLATE).train(
+            {"mine": {"like": "alphavile", **change}}, section="alphavile"
+        )
 
 
-def test_one_seed_decides_nothing():
-    found = compared(seeds=1)
-    assert "needs more seeds" in findings.read_comparison(found.loc["inputs"])
-    assert set(findings.verdicts(found)["verdict"]) == {"too small to tell"}
+def test_former_records_give_each_seeds_match_once(tmp_path):
+    folder = tmp_path / "quick/alphavile/records"
+    folder.mkdir(parents=True)
+    (folder / "records.json").write_text('{"version": 1}')
+    rating = {"points": 2, "games": 4, "elo": 90, "elo_low": 0, "elo_high": 180, "elo_se": 45}
+    tables = dict.fromkeys(("checks", "planes", "sizes", "endgames"), ()) | {
+        "scale": [
+            {"nodes": 5, "training_games": 7, "training_positions": 70}
+            | {"validation_positions": 9, "decisive_share": 0.5}
+        ],
+        "models": [{"variant": v, "seed": s} | rating for v in ("vit", "resnet") for s in (1, 2)],
+        "matches": [
+            {"comparison": question, "first": "vit", "second": "resnet", "seed": seed}
+            | {"opening": 2 * seed + game // 2, "score": score}
+            for question in ("hybrid", "transformer")
+            for seed, scores in ((1, (1, 1, 1, 0)), (2, (0, 0.5, 0.5, 0)))
+            for game, score in enumerate(scores)
+        ],
+    }
+    for name, rows in tables.items():
+        pd.DataFrame(rows).to_csv(folder / f"{name}.csv", index=False)
+    (tmp_path / "params.yaml").write_bytes((TEMPLATE / "params.yaml").read_bytes())
+    study = Study(root=tmp_path, records=folder, name="alphavile")
+    players = study.train(["vit", "resnet"], section="alphavile").playing(nodes=5)
+    matches = study.match(players["vit"], players["resnet"], games=4)
+    assert matches[["wins", "draws", "losses"]].to_numpy().tolist() == [[3, 0, 1], [0, 2, 2]]
+    assert matches.elo.round().tolist() == [191, -191]  # 400 log10(3)
+    assert study.rate(players, games=4)[["elo", "train_games"]].to_numpy().tolist() == [[90, 7]] * 4
