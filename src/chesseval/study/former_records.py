@@ -90,7 +90,7 @@ def matches_of(games: pd.DataFrame) -> pd.DataFrame:
     rival = games[["rival", "rival_seed", "rival_nodes"]]
     rival.columns = ["variant", "seed", "nodes"]
     games = games.assign(opponent=rival.apply(player_name, axis="columns"), pair=games["opening"])
-    games = games.assign(player="", white="", score=games["points"])
+    games = games.assign(player="", white="", score=games["points"]).astype({"fault": "str"})
     labels = ["variant", "seed", "nodes", "search", "opponent"]
     rows = [
         dict(zip(labels, key, strict=True)) | {"games": len(some)} | tally(some) | difference(some)

@@ -13,13 +13,15 @@ _RENAMED = {"curves": "checks", "attributions": "planes", "first_steps": "sizes"
 
 
 def upgrade(study: Workspace, folder: Path) -> dict[str, pd.DataFrame]:
-    scale = read_table(folder, "scale").iloc[0]
-    models, games, nodes = read_table(folder, "models"), read_table(folder, "matches"), scale.nodes
+    (scale,) = read_table(folder, "scale").to_dict("records")
+    models, games = read_table(folder, "models"), read_table(folder, "matches")
+    nodes = scale["nodes"]
     networks = models.drop(columns=_RATING).assign(
         kind="network",
         train_games=scale["training_games"],
         train_positions=scale["training_positions"],
-        **scale[["validation_positions", "decisive_share"]],
+        validation_positions=scale["validation_positions"],
+        decisive_share=scale["decisive_share"],
     )
     ratings = models[["variant", "seed", *_RATING]].assign(**ladder_labels(study, nodes=nodes))
     # Two questions that were asked of the same two networks had the same games.
