@@ -21,8 +21,8 @@ def upgrade(study: Workspace, folder: Path) -> dict[str, pd.DataFrame]:
     scale, shares, games = old["scale"].iloc[0], old["shares"], old["matches"]
     main, sunfish = {"variant": "triplets"}, {"variant": "Sunfish", "seed": 1}
 
-    def nodes_of(players: pd.Series) -> np.ndarray:
-        return np.where(players == "Sunfish", scale["sunfish_nodes"], scale["nodes"])
+    def nodes_of(players: pd.Series) -> list[int]:
+        return [scale["sunfish_nodes" if name == "Sunfish" else "nodes"] for name in players]
 
     opponent = pd.DataFrame([sunfish | {"kind": "control", "release": scale["sunfish"]}])
     labels = ladder_labels(study, nodes=nodes_of(old["ratings"]["variant"]))
