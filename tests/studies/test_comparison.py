@@ -20,8 +20,7 @@ from scipy import stats
 from chesseval.arena.contract import Limit, Opening, Reply, mate_score
 from chesseval.arena.openings import final_position
 from chesseval.errors import ChessevalError
-from chesseval.stats.elo import Estimate
-from chesseval.stats.means import difference, share_over_seeds
+from chesseval.stats.means import share_over_seeds
 from chesseval.studies.comparison import timing
 from chesseval.studies.comparison.puzzles import corpus_puzzles
 from chesseval.studies.comparison.solving import solves
@@ -198,7 +197,3 @@ def test_one_seeds_share_has_wilsons_interval_and_seeds_that_differ_widen_it(sol
     if 0 < solved < 20:
         spread = share_over_seeds(np.array([solved - 1, solved, solved + 1]) / 20, 20)
         assert spread.low < expected.low and spread.high > expected.high
-
-
-def test_a_difference_joins_the_margins_that_face_each_other():
-    assert difference(Estimate(100, 97, 105), Estimate(50, 38, 54)) == (50, 45, 63)

@@ -69,11 +69,3 @@ def share_over_seeds(shares: Floats, trials: int) -> Estimate:
         math.hypot(share - end, seed_margin(shares)) for end in (centre - reach, centre + reach)
     )
     return Estimate(share, max(share - below, 0), min(share + above, 1))
-
-
-def difference(first: Estimate, second: Estimate) -> Estimate:
-    """Of two independent estimates, whose intervals may be lopsided."""
-    gap = first.value - second.value
-    below = math.hypot(first.value - first.low, second.high - second.value)
-    above = math.hypot(first.high - first.value, second.value - second.low)
-    return Estimate(gap, gap - below, gap + above)
