@@ -1,13 +1,9 @@
 """The study's puzzles, which the `comparison` section of params.yaml chooses for every chapter."""
 
 import glob
-from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from chesseval.arena.contract import AnyPlayer
 from chesseval.errors import ChessevalError
 from chesseval.runs.tasks import Task, run_tasks
 from chesseval.studies.comparison.puzzles import (
@@ -17,13 +13,12 @@ from chesseval.studies.comparison.puzzles import (
     lichess_puzzles,
 )
 from chesseval.studies.comparison.settings import Comparison
-from chesseval.studies.comparison.solving import solve_puzzles
 from chesseval.study.corpora import open_corpus
 from chesseval.study.corpus_sources import describe_source
 from chesseval.study.workspace import Workspace
 
 
-def draw_puzzles(study: Workspace, executor: Executor) -> list[Drawn]:
+def draw_puzzles(study: Workspace) -> list[Drawn]:
     settings = _settings(study)
     arguments: dict[str, Any] = {"count": settings.puzzles_to_a_band}
     advice = ""
@@ -39,7 +34,8 @@ def draw_puzzles(study: Workspace, executor: Executor) -> list[Drawn]:
         arguments |= {"file": PuzzleFile(source, identity), "edges": settings.puzzle_bands}
         task = Task(study.store, lichess_puzzles, arguments)
     try:
-        run_tasks(executor, [task], label="Drawing puzzles")
+        with study.executor() as executor:
+            run_tasks(executor, [task], label="Drawing puzzles")
     except ChessevalError as error:
         raise ChessevalError(f"{error}{advice}") from error
     return list(task.result())
@@ -65,16 +61,6 @@ def _how_to_get_puzzles(study: Workspace) -> str:
         "\nGet the puzzle database from https://database.lichess.org/#puzzles, and put it in "
         f"{study.params.machine.corpus_folder}/ under a name that matches {patterns}."
     )
-
-
-def solve(
-    study: Workspace, executor: Executor, players: list[AnyPlayer], puzzles: list[Drawn]
-) -> Any:
-    """Booleans, of shape [players, puzzles]."""
-    asked = [(puzzle["fen"], puzzle["solution"]) for puzzle in puzzles]
-    tasks = [Task(study.store, solve_puzzles, {"player": one, "puzzles": asked}) for one in players]
-    run_tasks(executor, tasks, label="Puzzles")
-    return np.array([task.result() for task in tasks])
 
 
 def _settings(study: Workspace) -> Comparison:
