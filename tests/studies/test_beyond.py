@@ -1,17 +1,15 @@
 import json
 import math
+import tarfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from chesseval.report.companions.beyond_findings import (
-    read_correlations,
-    read_overfitting,
-    read_steps,
-)
-from chesseval.report.companions.champion import trial_scores
+from ruamel.yaml import YAML
 
-from chesseval import load_games
+from chesseval import Study, load_games
 from chesseval.data.positions import DRAW, LOSS, WIN
 from chesseval.errors import ChessevalError
 from chesseval.inference.loading import load_evaluator, network_path
@@ -19,10 +17,14 @@ from chesseval.inference.network import Network
 from chesseval.networks import fitting
 from chesseval.networks.recipe import Recipe
 from chesseval.rules.notation import board_from_fen
+from chesseval.studies.beyond.figures import waterfall
 from chesseval.studies.beyond.measures import cheap_measures
 from chesseval.studies.beyond.settings import Beyond
 from chesseval.studies.beyond.training import evaluator_task, network_after, train_evaluator
+from chesseval.studies.beyond.validation import held_out_measures
+from chesseval.studies.comparison.measures import puzzles_solved, timings
 from chesseval.study.api import study_params
+from chesseval.study.workspace import TEMPLATE
 
 SMALL = {"body": "dense", "depth": 1, "width": 16, "head": [], "body_dropout": 0, "head_dropout": 0}
 
@@ -106,35 +108,80 @@ def test_cheap_measures_by_hand():
     )
 
 
-@pytest.mark.parametrize(("r", "named"), [(-0.9, "log loss"), (0.9, "accuracy")])
-def test_a_loss_must_fall_to_predict_strength(r, named):
-    table = pd.DataFrame({"metric": ["accuracy", "log_loss"], "r": [0.5, r], "bounds": 0})
-    text = read_correlations(table.assign(r_low=table.r - 0.05, r_high=table.r + 0.05))
-    assert text.startswith(f"Here *{named}")
-    assert "overlaps" not in text
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(Study, "executor", lambda _: ThreadPoolExecutor(1))
+    yaml = YAML(typ="safe")
+    params = yaml.load(TEMPLATE / "params.yaml") | {"machine": {}, "profile": "quick"}
+    params["corpora"]["few"] = {"embedded": True, "selection": {"max_games": 300}}
+    params["beyond"]["quick"]["games"]["main"] = ["few"]
+    yaml.dump(params, tmp_path / "params.yaml")
+    return tmp_path
 
 
-def test_a_clean_sweep_lies_within_its_interval():
-    gap = {"difference": 400, "difference_low": 0, "difference_high": 1400}
-    trials = pd.DataFrame([{"trial": "protocol", "wins": 4, "draws": 0, "losses": 0, **gap}])
-    scores = trial_scores(trials).iloc[0]
-    assert scores[["share_low", "share", "share_high"]].tolist() == [0.5, 1, 1]
+def test_a_recipe_of_ones_own_is_trained_and_measured_after_each_epoch(folder):
+    study = Study(root=folder)
+    models = study.train({"mine": {"like": "start", **SMALL}}, section="beyond", seeds=1)
+    assert models.table["parameters"].item() == 769 * 16 + 17 * 3
+    assert models.details("corpora")[["corpus", "games"]].to_numpy().tolist() == [["few", 300]]
+    both = models.playing(checkpoint=1) + models.playing(checkpoint=2) + models
+    first, second, last = study.measure(held_out_measures, both)["log_loss"]
+    assert first != second == last
+    with pytest.raises(ChessevalError, match="games: 'mane' is unknown. Did you mean main"):
+        study.train({"other": {"games": "mane"}}, section="beyond")
+    with pytest.raises(ChessevalError, match="material was not trained here"):
+        study.measure(held_out_measures, study.load("material"))
 
 
-def test_a_step_is_read_in_its_direction_and_only_if_its_test_passes():
-    steps = pd.DataFrame({"like": "a", "difference": [-90, 80, 70], "p": 0.01}, index=list("bcd"))
-    steps = steps.assign(difference_low=-100, difference_high=100, p_bh=[0.01, 0.01, 0.2])
-    text = read_steps(steps, alpha=0.1)
-    assert "`b` is **weaker** than `a`" in text
-    assert "`c` is **stronger** than `a`" in text
-    assert text.endswith("too small to tell** whether `d` changes anything.")
+def test_the_waterfall_draws_each_step_and_none_to_a_bound():
+    results = pd.DataFrame({"variant": list("aabbccd"), "elo": [90, 110, 300, 320, 250, 270, 900]})
+    results = results.assign(elo_low=results["elo"] - 50, elo_high=results["elo"] + 50)
+    results.loc[6, "elo_high"] = np.inf
+    axes = waterfall(results, list("abcd")).axes[0]
+    bars = [(bar.get_x(), bar.get_width()) for bar in axes.patches]
+    assert bars == [(100, 210), (310, -50), (260, 0)]
+    assert [x.get_text() for x in axes.child_axes[0].get_yticklabels()] == ["+210", "−50", "?"]
 
 
-def test_overfitting_needs_a_higher_loss_in_every_seed():
-    losses = {("all", 1): [2, 1, 3], ("all", 2): [1, 3, 2], ("one", 1): [1, 2], ("one", 2): [2, 1]}
-    curves = pd.DataFrame(
-        [(*key, *epoch) for key, curve in losses.items() for epoch in enumerate(curve, 1)],
-        columns=["variant", "seed", "epoch", "tuning_loss"],
+@pytest.fixture
+def former(folder):
+    """The records that release 0.1 wrote for both pages on `quick`, with its params.yaml."""
+    with tarfile.open(Path(__file__).with_name("beyond_version_1.tar.xz")) as packed:
+        packed.extractall(folder / "former", filter="data")
+    return folder / "former"
+
+
+def test_the_champions_trials_of_version_1_open_with_their_games(former):
+    study = Study("quick", records=former, name="champion", root=former.parent)
+    trials = study.settings("beyond").trials
+    player = study.train("champion", section="beyond", seeds=1).playing(nodes=trials.nodes)
+    rows = {"ladder": study.rate(player, games=trials.ladder_games)}
+    for trial, name in (("protocol", "stockfish:1800"), ("stockfish", "stockfish")):
+        opponent = study.load(name).playing(nodes=trials.nodes)
+        rows[trial] = study.match(player, opponent, games=getattr(trials, f"{trial}_games"))
+    for trial, games in pd.read_csv(former / "champion/records/games.csv").groupby("trial"):
+        assert study.games(rows[trial])["unit"].tolist() == games["unit"].tolist()
+        assert rows[trial]["draws"].item() == (games["score"] == 0.5).sum()
+
+
+def test_the_experiments_of_version_1_open(former):
+    study = Study("quick", records=former, name="beyond", root=former.parent)
+    ratings, networks = (
+        pd.read_csv(former / f"beyond/records/recipe_{name}.csv").query("variant == 'start'")
+        for name in ("ratings", "networks")
     )
-    assert "overfitting** in `all`:" in read_overfitting(curves)
-    assert read_overfitting(curves[curves["variant"] == "one"]).startswith("No variant")
+    start = study.train("start", section="beyond", seeds=1)
+    players = {
+        "time": start.playing(nodes=study.measure(timings, start)),
+        "epochs": start.playing(checkpoint=1) + start,
+        "nodes": start + start.playing(nodes=480),
+    }
+    columns = ["nodes", "wins", "losses", "elo"]
+    for experiment, models in players.items():
+        found = study.rate(models, games=4)[columns].to_numpy(float)
+        assert found == pytest.approx(ratings.query(f"experiment == '{experiment}'")[columns])
+    solved = study.measure(puzzles_solved, start).iloc[0]
+    assert solved["solved"] / solved["puzzles"] == networks["puzzles"].item()
+    assert study.measure(held_out_measures, start)["log_loss"].item() == pytest.approx(
+        networks["log_loss"].item()
+    )

@@ -9,11 +9,6 @@ import chess
 import numpy as np
 import pandas as pd
 import pytest
-from chesseval.report.companions.comparison_tables import speed
-from chesseval.study.companions import comparison
-from chesseval.study.companions.entrant import Entrant
-from chesseval.study.companions.puzzles import identity_of_puzzles
-from chesseval.study.companions.schemas import COMPANIONS
 from ruamel.yaml import YAML
 from scipy import stats
 
@@ -22,7 +17,9 @@ from chesseval.arena.openings import final_position
 from chesseval.errors import ChessevalError
 from chesseval.stats.elo import Estimate
 from chesseval.stats.means import difference, share_over_seeds
-from chesseval.studies.comparison import timing
+from chesseval.studies.comparison import measures, timing
+from chesseval.studies.comparison.drawing import draw_puzzles, identity_of_puzzles
+from chesseval.studies.comparison.means import shares, speeds
 from chesseval.studies.comparison.puzzles import corpus_puzzles
 from chesseval.studies.comparison.solving import solves
 from chesseval.study.study import Study
@@ -43,6 +40,11 @@ class Scripted:
         return partial(self.answer, self.limit)
 
 
+@pytest.fixture(autouse=True)
+def _in_this_process(monkeypatch):
+    monkeypatch.setattr(Study, "executor", lambda _: ThreadPoolExecutor(1))
+
+
 def study_in(folder, **changes):
     yaml = YAML(typ="safe")
     params = yaml.load(TEMPLATE / "params.yaml") | {"machine": {}, "profile": "quick"}
@@ -53,8 +55,7 @@ def study_in(folder, **changes):
 
 def drawn_in(folder, **changes):
     settings = {"puzzles": "lichess", "puzzle_bands": [1000, 1500], "puzzles_to_a_band": 1}
-    with ThreadPoolExecutor(1) as executor:
-        drawn = comparison.draw_puzzles(study_in(folder, **settings | changes), executor)
+    drawn = draw_puzzles(study_in(folder, **settings | changes))
     return [(puzzle["band"], puzzle["rating"]) for puzzle in drawn]
 
 
@@ -97,12 +98,28 @@ def test_timing_finds_the_nodes_that_fit_whatever_a_move_costs(monkeypatch, fixe
 
 
 def test_speed_is_nodes_over_the_mean_time_of_a_move():
-    rows = [("a", 4000, "0.1 0.3"), ("b", 10, "2 2"), ("a", 1000, "0.2 0.2 0.2")]
-    players = pd.DataFrame(rows, columns=["variant", "timed_nodes", "times"])
-    found = speed(SimpleNamespace(players=players))
-    assert found.seeds["a"].tolist() == pytest.approx([20, 5])
-    assert found.means.loc["a", "low"] < found.means.loc["a", "value"] == pytest.approx(10)
-    assert found.means.loc["b"].tolist() == pytest.approx([0.005] * 3)
+    rows = [("a", 1, 4000, [0.1, 0.3]), ("b", 1, 10, [2, 2]), ("a", 2, 1000, [0.2, 0.2, 0.2])]
+    timings = pd.DataFrame(rows, columns=["variant", "seed", "timed_nodes", "seconds"])
+    timings = timings.explode("seconds", ignore_index=True).astype({"seconds": float})
+    seeds, means = speeds(timings)
+    assert seeds["nodes_per_second"].tolist() == pytest.approx([20_000, 5, 5000])
+    (_, mean, low, _), lone = means.to_numpy().tolist()
+    assert low < mean == 10_000
+    assert lone == ["b", 5, 5, 5]
+
+
+def test_a_share_counts_the_puzzles_of_all_its_bands():
+    rows = [("a", 1, 10, 10), ("a", 1, 30, 0), ("a", 2, 10, 10), ("a", 2, 30, 20)]
+    seeds, means = shares(pd.DataFrame(rows, columns=["variant", "seed", "puzzles", "solved"]))
+    assert seeds["puzzle_share"].tolist() == [0.25, 0.75]
+    assert means["puzzle_share"].item() == 0.5
+
+
+def test_another_program_is_not_timed_by_this_process(tmp_path, stockfish):
+    study = study_in(tmp_path)
+    how = {"corpus": "synthetic", "positions": 2, "seconds": 0.01}
+    with pytest.raises(ChessevalError, match="stockfish runs in a process of its own"):
+        study.measure(measures.timings, study.load("stockfish"), **how)
 
 
 def test_timing_needs_enough_long_games(synthetic_games):
@@ -146,6 +163,50 @@ def test_a_local_file_is_read_only_until_every_band_is_full(tmp_path):
         drawn_in(tmp_path, puzzles_to_a_band=2)
 
 
+def test_puzzles_are_counted_by_band_and_by_solver(tmp_path):
+    (tmp_path / "corpora").mkdir()
+    unsound = ROW.format(2000).replace("a1a8", "g1h1")  # The players will mate instead.
+    hopeless = "id,6k1/1p3ppp/8/8/8/7q/8/R5K1 w - - 0 1,a1a2 g8h8,2001\n"  # Nobody would play so.
+    (tmp_path / "corpora" / "puzzles.csv").write_text(CSV + unsound + hopeless)
+    study = study_in(tmp_path, puzzles="lichess", puzzle_bands=[2000], puzzles_to_a_band=3)
+    players = study.load("material").playing(nodes=500) + study.load("material").playing(nodes=900)
+    bands = study.compute(measures.puzzle_bands)
+    assert bands.to_numpy().tolist() == [["under 2000", 3], ["2000 up", 2]]
+    assert study.measure(measures.puzzles_solved, players)["solved"].tolist() == [3, 1, 3, 1]
+    solvers = study.compute(measures.puzzle_solvers, players=players)["solvers"]
+    assert solvers.tolist() == [2, 2, 2, 2, 0]
+
+
+VERSION_1 = {
+    "setup": "nodes,seconds\n16,0.005",
+    "players": "variant,seed,study,search,nodes,timed_nodes,times\n"
+    "material,1,dissertation,alpha-beta,900,1000,0.004 0.006\n"
+    "texel_tapered,1,texel,alpha-beta,500,400,0.004 0.004",
+    "ratings": "variant,seed,wins,games,elo,elo_low,elo_high,condition\n"
+    "texel_tapered,1,1,4,700,500,900,nodes\ntexel_tapered,1,3,4,1200,1000,1400,time",
+    "solved": "variant,seed,band,puzzles,solved\n"
+    "material,1,mate in 1,10,9\ntexel_tapered,1,mate in 1,10,8",
+    "puzzles": f"band,rating,fen,solution,solvers\nmate in 1,,{TWO_MATES},a1a8,2",
+}
+
+
+def test_records_of_version_1_open_and_have_no_champion(tmp_path):
+    study_in(tmp_path)
+    (saved := tmp_path / "former/comparison/records").mkdir(parents=True)
+    (saved / "records.json").write_text('{"version": 1}')
+    for name, text in VERSION_1.items():
+        (saved / f"{name}.csv").write_text(text)
+    study = Study(records=saved, name="comparison", root=tmp_path)
+    assert study.selected("champion", section="beyond") == []
+    texel = study.train({"texel_tapered": "tapered"}, section="texel", seeds=1)
+    timings = study.measure(measures.timings, study.load("material") + texel)
+    assert speeds(timings)[0]["nodes_per_second"].tolist() == pytest.approx([200_000, 100_000])
+    timed = texel.playing(nodes=timings.drop_duplicates("variant"))
+    assert study.rate(texel.playing(nodes=16) + timed, games=4)["elo"].tolist() == [700, 1200]
+    assert study.measure(measures.puzzles_solved, timed)["solved"].item() == 8
+    assert study.compute(measures.puzzle_solvers, players=timed)["solvers"].item() == 2
+
+
 def test_a_file_of_puzzles_is_known_by_its_checksum(tmp_path):
     (tmp_path / "corpora").mkdir()
     (tmp_path / "corpora" / "puzzles.csv").write_text("abc")
@@ -171,24 +232,6 @@ def test_puzzles_are_streamed_or_else_the_error_says_how_to_get_them(tmp_path, m
                 drawn_in(tmp_path, puzzle_url=f"{address}/absent.csv")
         finally:
             server.shutdown()
-
-
-def test_every_companion_study_can_enter():
-    assert set(comparison.ENTRANTS) == set(COMPANIONS) - {"comparison", "beyond"}
-
-
-def test_the_field_has_so_many_seeds_and_no_name_twice(tmp_path, monkeypatch):
-    def enter(name):
-        entrants = [Entrant(name=name, seed=seed, search="", player=None) for seed in (1, 2)]
-        monkeypatch.setattr(comparison, "ENTRANTS", {"regression": lambda *_: entrants})
-        field = comparison.gather(study_in(tmp_path, variants=[], seeds=1), None)
-        return [(origin, entrant.name, entrant.seed) for origin, entrant in field]
-
-    assert enter("mine") == [("dissertation", "material", 1), ("regression", "mine", 1)]
-    with pytest.raises(ChessevalError, match="both enter material"):
-        enter("material")
-    with pytest.raises(ChessevalError, match="Did you mean dense_64"):
-        comparison.gather(study_in(tmp_path, variants=["dense64"]), None)
 
 
 @pytest.mark.parametrize("solved", [0, 7, 20])

@@ -10,7 +10,6 @@ from pathlib import Path
 import chess.pgn
 import pandas as pd
 import pytest
-from chesseval.study.companions.puzzles import draw_puzzles, solve
 
 from chesseval.arena.contract import Limit, Opening
 from chesseval.arena.ladder import Arena, play_ladder
@@ -19,6 +18,7 @@ from chesseval.arena.restoring import restore_pairs
 from chesseval.runs.former_keys import former_keys
 from chesseval.runs.store import RunStore
 from chesseval.runs.units import Unit
+from chesseval.studies.comparison.measures import puzzles_solved
 from chesseval.study.chapters import chapter_results
 from chesseval.study.opponents import ladder_of
 from chesseval.study.records import read_games
@@ -46,9 +46,7 @@ def test_an_archived_run_store_is_taken_over_whole(archive, tmp_path, monkeypatc
         packed.extractall(tmp_path, filter="data")
     before, study = units(tmp_path), Study(root=tmp_path)
     table = chapter_results(study, [2])
-    with study.executor() as executor:
-        player = Player("material", limit=Limit(nodes=50))
-        solve(study, executor, [player], draw_puzzles(study, executor))
+    study.measure(puzzles_solved, study.load("material").playing(nodes=50))
     assert units(tmp_path) == before
     assert len({path.parts[-3] for path in before}) == 6
     stored = pd.read_csv(tmp_path / "results.csv", dtype=table.dtypes.to_dict())
