@@ -160,7 +160,7 @@ def forest(
             gains = _gains(results, row.first, row.second, metric)
             draw_estimates(axes, [row.place + _ASIDE] * len(gains), gains, SEED, rows=True)
         _draw_means(axes, rows["place"], rows, "difference", rows=True)
-        title = f"Difference in {'Elo' if metric == 'elo' else metric.replace('_', ' ')}"
+        title = f"Difference in {metric.replace('_', ' ')}".replace(" elo", " Elo")
         title += f" from {shared}" if isinstance(shared, str) else ""
         _name(axes.xaxis, metric, label or title)
         _name_rows(axes, list(places))
@@ -183,6 +183,7 @@ def against_elo(results: pd.DataFrame, metrics: Metrics, *, label: str | None = 
         axes.plot(*theirs.drop_duplicates().to_numpy(float).T, **small)
         keys |= _published_key(theirs, [metric])
         _name(axes.xaxis, metric, labels[metric])
+        axes.locator_params(axis="x", nbins=5 if len(labels) < 4 else 3)
         panels[0].set_ylabel(label or _label("elo"))
     return _with_key(figure, keys)
 
