@@ -268,6 +268,7 @@ stages:
     cmd: ${chesseval} run notebooks/comparison.ipynb
     params:
       ["profiles.${profile}", comparison, baseline, chapter2, chapter3, chapter4, chapter5,
+       regression, alphavile,  # for their `entrants`
        corpora, scoring.held_out, ladders, matches, analysis]
     deps:
       - notebooks/comparison.ipynb

@@ -135,7 +135,7 @@ def test_a_recipe_of_ones_own_is_trained_and_measured_after_each_epoch(folder):
 
 def test_the_waterfall_draws_each_step_and_none_to_a_bound():
     results = pd.DataFrame({"variant": list("aabbccd"), "elo": [90, 110, 300, 320, 250, 270, 900]})
-    results = results.assign(elo_low=results["elo"] - 50, elo_high=results["elo"] + 50)
+    results = results.assign(elo_low=results["elo"] - 50.0, elo_high=results["elo"] + 50.0)
     results.loc[6, "elo_high"] = np.inf
     axes = waterfall(results, list("abcd")).axes[0]
     bars = [(bar.get_x(), bar.get_width()) for bar in axes.patches]

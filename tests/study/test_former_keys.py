@@ -11,9 +11,8 @@ import chess.pgn
 import pandas as pd
 import pytest
 
-from chesseval.arena.contract import Limit, Opening
+from chesseval.arena.contract import Opening
 from chesseval.arena.ladder import Arena, play_ladder
-from chesseval.arena.player import Player
 from chesseval.arena.restoring import restore_pairs
 from chesseval.runs.former_keys import former_keys
 from chesseval.runs.store import RunStore
