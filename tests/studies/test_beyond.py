@@ -127,7 +127,7 @@ def test_a_recipe_of_ones_own_is_trained_and_measured_after_each_epoch(folder):
     both = models.playing(checkpoint=1) + models.playing(checkpoint=2) + models
     first, second, last = study.measure(held_out_measures, both)["log_loss"]
     assert first != second == last
-    with pytest.raises(ChessevalError, match="games: 'mane' is unknown. Did you mean main"):
+    with pytest.raises(ChessevalError, match=r"games: 'mane' is unknown\. Did you mean main"):
         study.train({"other": {"games": "mane"}}, section="beyond")
     with pytest.raises(ChessevalError, match="material was not trained here"):
         study.measure(held_out_measures, study.load("material"))

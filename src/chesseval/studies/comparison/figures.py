@@ -1,6 +1,7 @@
 """The figures of the comparison. Their tables have one row per variant, or per variant and seed."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -37,7 +38,8 @@ def _panels(means: pd.DataFrame, seeds: pd.DataFrame, labels: Mapping[str, str])
     places = seeds["variant"].map({name: n + 0.25 for n, name in enumerate(means["variant"])})
     for axes, metric in zip(figure.axes, labels, strict=True):
         draw_estimates(axes, places, ends_of(seeds, metric), SEED, rows=True)
-    keys = {"one seed": SEED, "mean, with its interval": MEAN | {"linestyle": "-", "linewidth": 1}}
+    mean = MEAN | {"linestyle": "-", "linewidth": 1}
+    keys: dict[str, Any] = {"one seed": SEED, "mean, with its interval": mean}
     lines = [Line2D([], [], label=name, **style) for name, style in keys.items()]
     figure.legend(handles=lines, loc="outside upper center", ncols=2)
     return figure

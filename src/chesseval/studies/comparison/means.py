@@ -1,5 +1,7 @@
 """Speeds and shares of puzzles. Each function gives a table by seed, and one of means."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -36,5 +38,5 @@ def shares(solved: pd.DataFrame, metric: str = "puzzle_share") -> tuple[pd.DataF
     return seeds[["variant", "seed", metric]], _table(means, metric)
 
 
-def _table(means: list[tuple[object, ...]], metric: str) -> pd.DataFrame:
+def _table(means: list[tuple[Any, ...]], metric: str) -> pd.DataFrame:
     return pd.DataFrame(means, columns=["variant", metric, f"{metric}_low", f"{metric}_high"])
