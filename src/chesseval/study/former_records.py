@@ -1,14 +1,17 @@
 """Records of format version 1, as today's tables. Nothing on disk is changed."""
 
+import math
 import re
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from scipy import stats
 
 from chesseval.errors import ChessevalError
+from chesseval.stats.means import seed_margin
 from chesseval.study.former_ratings import carry_over
-from chesseval.study.matches import LADDER, tally
+from chesseval.study.matches import LADDER, difference, player_name, tally
 from chesseval.study.opponents import (
     has_one_opponent,
     opponents_of,
@@ -57,6 +60,12 @@ def on_the_scale(study: Workspace, ratings: pd.DataFrame) -> pd.DataFrame:
     return ratings if uncalibrated(study, version) else carry_over(ratings, links)
 
 
+def error_from_games(margin: float, games: int, *by_seed: pd.Series) -> float:
+    """The standard error that held-out games gave to an interval which also allowed for seeds."""
+    from_seeds = seed_margin(*(each.to_numpy(float) for each in by_seed))
+    return math.sqrt(max(margin**2 - from_seeds**2, 0)) / float(stats.t.ppf(0.975, games - 1))
+
+
 def ratings_of(study: Workspace, games: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
     """One row per player of a table of games on the ladder."""
     if games.empty:
@@ -68,6 +77,24 @@ def ratings_of(study: Workspace, games: pd.DataFrame, labels: list[str]) -> pd.D
         | rated.loc[str(player)].to_dict()
         | {"stockfish": stockfish_version(some)}
         for player, some in games.groupby("player", sort=False)
+    ]
+    return pd.DataFrame(rows)
+
+
+def matches_of(games: pd.DataFrame) -> pd.DataFrame:
+    """One row per match of a table of games, as `Study.match` finds them.
+
+    A game has its player's `variant`, `seed`, `nodes`, `search` and `points`, an `opening`, a
+    `fault`, and its opponent's `rival`, `rival_seed` and `rival_nodes`.
+    """
+    rival = games[["rival", "rival_seed", "rival_nodes"]]
+    rival.columns = ["variant", "seed", "nodes"]
+    games = games.assign(opponent=rival.apply(player_name, axis="columns"), pair=games["opening"])
+    games = games.assign(player="", white="", score=games["points"]).astype({"fault": "str"})
+    labels = ["variant", "seed", "nodes", "search", "opponent"]
+    rows = [
+        dict(zip(labels, key, strict=True)) | {"games": len(some)} | tally(some) | difference(some)
+        for key, some in games.groupby(labels, sort=False, dropna=False)
     ]
     return pd.DataFrame(rows)
 

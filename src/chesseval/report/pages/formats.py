@@ -16,6 +16,7 @@ from chesseval.stats.units import amount, is_elo, is_share
 from chesseval.stats.units import number as number
 
 _HEADINGS = {"elo": "Elo", "bh": "BH", "holm": "Holm", "stockfish": "Stockfish"}
+_HEADINGS |= {word: word.upper() for word in ("mse", "mae", "fen", "l1")}
 _NO_BOUND = "unknown (a clean sweep)"
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
@@ -108,7 +109,7 @@ def _cell_html(cell: str) -> str:
 
 
 def _without_blank_columns(table: pd.DataFrame) -> pd.DataFrame:
-    return table.dropna(axis="columns", how="all")
+    return table.loc[:, ~(table.isna() | table.isin([""])).all()]
 
 
 def _writer(column: str, values: pd.Series) -> Callable[[float], str]:
@@ -120,7 +121,7 @@ def _writer(column: str, values: pd.Series) -> Callable[[float], str]:
         return lambda value: "<0.001" if value < 0.0005 else number(value, 3)
     if is_elo(column) or column.endswith("difference"):
         return lambda value: number(value, signed=column.endswith("difference"))
-    if column.endswith("log_loss"):
+    if column.endswith("_loss"):
         return lambda value: number(value, 4)
     known = pd.to_numeric(values, errors="coerce").dropna().astype(float)
     if (known == known.round()).all():
@@ -128,6 +129,8 @@ def _writer(column: str, values: pd.Series) -> Callable[[float], str]:
     largest = known.abs().max()
     if largest < 0.01:
         return lambda value: f"{value:.1e}"
+    if largest < 1 and column.endswith("error"):
+        return lambda value: number(value, 5)
     return lambda value: number(value, 3 if largest < 0.1 else 2 if largest < 100 else 1)
 
 
