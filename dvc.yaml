@@ -354,6 +354,7 @@ stages:
       - src/chesseval/report
       - src/chesseval/studies/beyond
       - src/chesseval/studies/comparison
+      - src/chesseval/studies/dissertation
     outs:
       - reports/${profile}/champion.ipynb
       - reports/${profile}/champion.html
