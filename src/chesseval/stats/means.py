@@ -29,25 +29,17 @@ class Mean:
 
     def estimate(self) -> Estimate:
         """The interval is NaN if a single game is all that there is."""
-        return self._around(float(self.by_seed.mean()), seed_margin(self.by_seed))
-
-    def less(self, other: Self) -> Estimate:
-        """The difference from the mean of other networks, over the same games."""
-        both = type(self)(self.by_seed, self.pulls - other.pulls, min(self.games, other.games))
-        gap = float(self.by_seed.mean() - other.by_seed.mean())
-        return both._around(gap, seed_margin(self.by_seed, other.by_seed))
+        value = float(self.by_seed.mean())
+        if self.games < 2:
+            return Estimate(value, math.nan, math.nan)
+        error = error_from_pulls(self.pulls, self.games)
+        margin = math.hypot(stats.t.ppf(0.975, self.games - 1) * error, seed_margin(self.by_seed))
+        return Estimate(value, value - margin, value + margin)
 
     def __sub__(self, other: Self) -> Self:
         """The difference from another mean of the same networks, seed by seed."""
         games = min(self.games, other.games)
         return type(self)(self.by_seed - other.by_seed, self.pulls - other.pulls, games)
-
-    def _around(self, value: float, from_seeds: float) -> Estimate:
-        if self.games < 2:
-            return Estimate(value, math.nan, math.nan)
-        error = error_from_pulls(self.pulls, self.games)
-        margin = math.hypot(stats.t.ppf(0.975, self.games - 1) * error, from_seeds)
-        return Estimate(value, value - margin, value + margin)
 
 
 def seed_margin(*samples: Floats) -> float:

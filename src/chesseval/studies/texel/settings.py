@@ -53,5 +53,9 @@ class TexelSettings(_Tuning, Section):
         """Each model's k, which the tapered one lacks."""
         return {TAPERED: None} | {crelu_name(k): k for k in sorted({self.units, *self.other_units})}
 
+    @property
+    def main_models(self) -> list[str]:
+        return [TAPERED, crelu_name(self.units)]
+
 
 SECTION = TexelSettings
