@@ -141,12 +141,11 @@ def test_copies_of_a_position_do_not_narrow_its_interval():
     assert mean.estimate()[1:] == pytest.approx(tuple(expected))
 
 
-def test_differences_are_paired_by_game_and_welchs_by_seed():
+def test_a_difference_of_seeds_has_welchs_margin():
     games, everything = np.arange(20), np.ones(20, bool)
     noise, first, second = np.sin(games) * 100, np.array([1.0, 2, 4]), np.array([0.5, 0.6])
-    a, b = (Mean.of(noise + seeds[:, None], games, everything) for seeds in (first, second))
     expected = stats.ttest_ind(first, second, equal_var=False).confidence_interval()
-    assert a.less(b)[1:] == pytest.approx(tuple(expected))
+    assert seed_margin(first, second) == pytest.approx((expected.high - expected.low) / 2)
     assert seed_margin(np.array([3.0])) == 0
     assert math.isnan(Mean.of(noise[None], games * 0, everything).estimate().low)
 

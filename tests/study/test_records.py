@@ -1,5 +1,6 @@
 import json
 import shutil
+import tarfile
 from pathlib import Path
 
 import pandas as pd
@@ -7,11 +8,22 @@ import pytest
 
 from chesseval.errors import ChessevalError
 from chesseval.study.chapters import chapter_results
+from chesseval.study.former_records import upgrade
+from chesseval.study.placement import rate_games
 from chesseval.study.records import Records
 from chesseval.study.study import Study
 from chesseval.study.workspace import TEMPLATE
 
 VERSION_1 = Path(__file__).with_name("records_version_1")
+
+
+@pytest.fixture(scope="module")
+def version_1(tmp_path_factory):
+    """The companions' records of the laptop run, as they were stored."""
+    folder = tmp_path_factory.mktemp("version_1")
+    with tarfile.open(VERSION_1.with_name("companions_version_1.tar.xz")) as packed:
+        packed.extractall(folder, filter="data")
+    return folder / "laptop"
 
 
 def results_of(folder):
@@ -64,9 +76,32 @@ def test_of_two_baselines_the_first_gives_both_the_metrics_and_the_rating(tmp_pa
         assert row.validation_accuracy == row.elo == figure
 
 
+@pytest.mark.parametrize(
+    "page", ["regression", "texel", "alphavile", "triplets", "comparison", "champion", "beyond"]
+)
+def test_a_companions_records_of_version_1_give_the_published_tables(page, version_1):
+    study = Study(root=TEMPLATE, records=version_1)
+    converted = upgrade(study, page, version_1 / page / "records").tables
+    published = Records.read(TEMPLATE / "reports/published/laptop" / page / "records").tables
+    assert converted.keys() <= published.keys()
+    assert {"networks", "ratings"} <= converted.keys()
+    for name, table in converted.items():
+        ours = published[name]
+        if page == "comparison" and "variant" in ours:  # The champion was not in it then.
+            ours = ours[ours["variant"] != "champion"].reset_index(drop=True)
+        pd.testing.assert_frame_equal(ours[table.columns], table, check_dtype=False, obj=name)
+
+
+def test_the_published_ratings_follow_from_the_published_games():
+    study = Study.published("laptop", TEMPLATE)
+    records = Records.read(study.run / "play4")
+    rated = rate_games(study, records.tables["games"])
+    assert rated.elo.tolist() == pytest.approx(records.tables["ratings"].elo.tolist())
+
+
 def test_the_companions_corpora_are_published_with_their_checksums():
     laptop = TEMPLATE / "reports/published/laptop"
     listed = json.loads((laptop / "provenance.json").read_text())["corpora"]
-    for corpus in pd.read_csv(laptop / "beyond/records/recipe_corpora.csv").itertuples():
+    for corpus in pd.read_csv(laptop / "beyond/records/corpora.csv").itertuples():
         assert listed[corpus.corpus]["games"] == corpus.games
         assert all(len(source["sha256"]) == 64 for source in listed[corpus.corpus]["sources"])
