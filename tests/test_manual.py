@@ -24,7 +24,7 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (ROOT / page).read_text())
 
 
-@pytest.mark.parametrize("page", ["python", "engine", "networks", "statistics"])
+@pytest.mark.parametrize("page", ["../README", "python", "engine", "networks", "statistics"])
 def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setattr(Study, "executor", lambda _: ThreadPoolExecutor(1))
     shutil.copyfile(ROOT / "params.yaml", tmp_path / "params.yaml")

@@ -89,6 +89,7 @@ def test_a_companions_records_of_version_1_give_the_published_tables(page, versi
         ours = published[name]
         if page == "comparison" and "variant" in ours:  # The champion was not in it then.
             ours = ours[ours["variant"] != "champion"].reset_index(drop=True)
+        table = table.drop(columns="solvers", errors="ignore")
         pd.testing.assert_frame_equal(ours[table.columns], table, check_dtype=False, obj=name)
 
 
