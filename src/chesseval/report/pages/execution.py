@@ -17,6 +17,7 @@ from chesseval.errors import ChessevalError
 from chesseval.report.pages.html import render
 from chesseval.report.pages.kernel import own_kernel
 from chesseval.runs.files import partial_path
+from chesseval.study.records import Records, records_folder
 from chesseval.study.sections import section_of_page
 from chesseval.study.workspace import JOURNAL, Workspace
 
@@ -31,7 +32,7 @@ def run_notebook(study: Workspace, notebook: Path, name: str, parameters: dict[s
     study.reports.mkdir(parents=True, exist_ok=True)
     section = section_of_page(name)
     if section and not study.runs(section):
-        (study.reports / name).mkdir(exist_ok=True)
+        Records().write(records_folder(study.reports, name))  # Later stages depend on them.
         result = _left_out(notebook, study.profile)
     else:
         with (
