@@ -128,6 +128,30 @@ def test_a_measure_is_made_again_when_its_function_or_what_that_uses_changes(stu
     assert measured(3, offset=1) == ([4, 7], stored + 4)
 
 
+def test_the_labels_of_a_table_that_is_an_argument_count(study):
+    def first(_network, values):
+        return values["a"]
+
+    material = study.load("material")
+    given = [pd.Series([1, 2], index=list(labels)) for labels in ("ab", "ba")]
+    assert [study.measure(first, material, values=each).iloc[0, -1] for each in given] == [1, 2]
+
+
+def test_records_do_not_answer_for_a_function_that_was_edited(study, root):
+    def size(_network):
+        return 1
+
+    study.measure(size, study.load("material"))
+    reader = Study(root=root, records="reports/tiny/page/records", name="page")
+    assert reader.measure(size, reader.load("material"))["size"].tolist() == [1]
+
+    def size(_network):
+        return 2
+
+    with pytest.raises(ChessevalError, match="run without records"):
+        reader.measure(size, reader.load("material"))
+
+
 @pytest.mark.parametrize(
     ("ask", "message"),
     [

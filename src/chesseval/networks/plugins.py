@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from chesseval.errors import ChessevalError
-from chesseval.runs.own_code import OwnCode, own_code
-
-_loaded: dict[str, str] = {}  # each module's key, when this process last imported it
+from chesseval.runs.own_code import OwnCode, forget_edited, own_code
 
 
 def is_import_path(text: object) -> bool:
@@ -30,11 +28,8 @@ def find_plugins_in(folder: Path) -> None:
 
 def load_plugin(path: str) -> Any:
     """As its files are now, also in a kernel or a cluster's worker that outlives an edit."""
-    (module, name), code = path.split(":"), plugin_code(path)
-    if _loaded.get(module, code.key) != code.key:
-        for stale in code.modules:
-            _forget(stale)
-    _loaded[module] = code.key
+    module, name = path.split(":")
+    forget_edited(plugin_code(path).modules)
     try:
         return getattr(importlib.import_module(module), name)
     except AttributeError as error:
@@ -48,11 +43,3 @@ def plugin_code(path: str) -> OwnCode:
         return own_code(path.split(":")[0])
     except ChessevalError as error:
         raise ChessevalError(f"cannot load {path}: {error}") from error
-
-
-def _forget(module: str) -> None:
-    if cached := getattr(getattr(sys.modules.pop(module, None), "__spec__", None), "cached", None):
-        Path(cached).unlink(missing_ok=True)  # Python misses an edit of equal size within a second.
-    package, _, name = module.rpartition(".")
-    if package in sys.modules:  # `from package import name` would find it there.
-        vars(sys.modules[package]).pop(name, None)

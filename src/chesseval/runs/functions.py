@@ -1,9 +1,12 @@
 """Any function as cached work, also one that is written in a notebook."""
 
+import hashlib
 import inspect
 import json
+import sys
 import textwrap
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -14,22 +17,52 @@ from dask.tokenize import tokenize
 
 from chesseval.errors import ChessevalError
 from chesseval.runs.behaviours import behaviour_of
-from chesseval.runs.fingerprint import parse_code, spelled_out
-from chesseval.runs.own_code import is_library, own_code
+from chesseval.runs.fingerprint import imports_in, parse_code, spelled_out
+from chesseval.runs.own_code import forget_edited, is_library, own_code
+
+
+class _OwnModules(set[str]):
+    """Unpickling it has a worker drop those of these modules that were edited since it ran them."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _afresh, (sorted(self),)
+
+
+def _afresh(modules: list[str]) -> _OwnModules:
+    forget_edited(modules)
+    return _OwnModules(modules)
 
 
 @dataclass(frozen=True)
 class Function:
     """A function, with a name for what it does that changes when it, or what it uses, does."""
 
+    modules: _OwnModules  # First, so that it is unpickled before `call` imports them.
     call: Callable[..., Any]
     identity: str
 
     @classmethod
-    def of(cls, function: Callable[..., Any]) -> "Function":
+    def of(cls, function: Callable[..., Any], arguments: Any = None) -> "Function":
+        """`arguments` are searched only for the user's modules that a call will run."""
         if not isinstance(function, FunctionType):
             raise ChessevalError(f"{function!r} is no plain function: give its arguments by name")
-        return cls(function, tokenize(_described(function, set())))
+        walk = _Walk()
+        identity = tokenize(walk.described(function))
+        walk.described(arguments)
+        return cls(walk.modules, function, identity)
+
+
+def identity_of(value: Any) -> str:
+    """Of any argument. It changes with the user's code that the argument would run."""
+    return str(tokenize(_Walk().described(value)))
+
+
+def own_source(function: Callable[..., Any]) -> str | None:
+    """A hash of its text, without comments or layout. The package's own functions have none."""
+    if isinstance(function, FunctionType) and not str(function.__module__).startswith("chesseval."):
+        with suppress(ChessevalError):
+            return hashlib.sha256(_source(function).encode()).hexdigest()[:16]
+    return None
 
 
 def rows_of(
@@ -50,34 +83,74 @@ def as_table(given: Any, name: str) -> pd.DataFrame:
     return pd.DataFrame([dict(given) if isinstance(given, dict | pd.Series) else {name: given}])
 
 
-def _described(value: Any, seen: set[int]) -> Any:
-    if isinstance(value, ModuleType):
-        return value.__name__, _module(value.__name__)
-    if isinstance(value, dict | list | tuple):
-        items = value.items() if isinstance(value, dict) else enumerate(value)
-        return [(key, _described(each, seen)) for key, each in items]
-    if not isinstance(value, FunctionType | type):
-        return value
-    if value.__module__ != "__main__" and "<" not in value.__qualname__:
-        return value.__qualname__, _module(value.__module__)
-    if isinstance(value, type) or id(value) in seen:
-        return value if isinstance(value, type) else value.__name__
-    seen.add(id(value))
-    return _source(value), _described(_used_by(value), seen)
+class _Walk:
+    """Through all that a function uses. It notes the user's modules on the way."""
+
+    def __init__(self) -> None:
+        self.modules = _OwnModules()
+        self._seen: set[int] = set()
+
+    def described(self, value: Any) -> Any:
+        if isinstance(value, ModuleType):
+            return value.__name__, self._module(value.__name__)
+        if isinstance(value, dict | list | tuple):
+            items = value.items() if isinstance(value, dict) else enumerate(value)
+            return [(key, self.described(each)) for key, each in items]
+        if not isinstance(value, FunctionType | type):
+            home = type(value).__module__
+            return (value, self._module(home)) if _is_own(home) else value
+        if value.__module__ != "__main__" and "<" not in value.__qualname__:
+            name = value if _is_outdated(value) else value.__qualname__
+            return name, self._module(value.__module__)
+        if isinstance(value, type) or id(value) in self._seen:
+            return value if isinstance(value, type) else value.__name__
+        self._seen.add(id(value))
+        imported = [self._module(name) for name in _imported_by(value) if _is_own(name)]
+        return _source(value), self.described(_used_by(value)), *imported
+
+    def _module(self, name: str) -> str | None:
+        if name.startswith("chesseval."):
+            return behaviour_of(name)
+        if is_library(name):
+            return None
+        code = own_code(name)
+        self.modules.update(code.modules)
+        return code.key
 
 
-def _module(name: str) -> str | None:
-    if name.startswith("chesseval."):
-        return behaviour_of(name)
-    return None if is_library(name) else own_code(name).key
+def _is_own(module: str) -> bool:
+    return module not in ("builtins", "__main__") and not is_library(module)
+
+
+def _is_outdated(value: FunctionType | type) -> bool:
+    """Its module was imported again since, so a worker gets this old code and not the file's."""
+    current = getattr(sys.modules.get(value.__module__), value.__qualname__, None)
+    return current is not value and "." not in value.__qualname__ and _is_own(value.__module__)
+
+
+def _imported_by(function: FunctionType) -> Iterator[str]:
+    """What may be modules: those that it imports itself, and those it reaches as `package.name`."""
+    if function.__name__ != "<lambda>":
+        yield from imports_in(parse_code(_text(function)), "")
+    names = list(_names(function.__code__))
+    pending = [value for value in _used_by(function).values() if isinstance(value, ModuleType)]
+    for package in pending:
+        for inner in (sys.modules.get(f"{package.__name__}.{name}") for name in names):
+            if inner and inner not in pending:
+                pending.append(inner)
+                yield inner.__name__
+
+
+def _text(function: FunctionType) -> str:
+    try:
+        return textwrap.dedent(inspect.getsource(function))
+    except OSError as error:
+        raise ChessevalError(f"{function.__name__} must be in a file or a notebook") from error
 
 
 def _source(function: FunctionType) -> str:
     """A lambda has no source of its own: it gets the lines that it stands in."""
-    try:
-        source = textwrap.dedent(inspect.getsource(function))
-    except OSError as error:
-        raise ChessevalError(f"{function.__name__} must be in a file or a notebook") from error
+    source = _text(function)
     if function.__name__ == "<lambda>":
         return f"{source}{list(function.__code__.co_positions())}"
     return spelled_out(parse_code(source))

@@ -3,8 +3,9 @@
 import ast
 import hashlib
 import os
+import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -16,6 +17,8 @@ from chesseval.runs.fingerprint import imports_in, parse_code, spelled_out
 
 _LIBRARIES = [Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib")]
 _NOT_DATA = (".py", ".pyc", ".ipynb", ".md")
+
+_loaded: dict[str, str] = {}  # each module's key, when this process last used it
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,15 @@ def own_code(module: str) -> OwnCode:
     return OwnCode((*map(sources.__getitem__, modules), *sorted(data)), tuple(sources), key)
 
 
+def forget_edited(modules: Iterable[str]) -> None:
+    """So that a kernel or a worker that outlives an edit imports them as they are now."""
+    for module in modules:
+        key = own_code(module).key
+        if _loaded.get(module, key) != key:
+            _forget(module)
+        _loaded[module] = key
+
+
 def is_library(module: str) -> bool:
     return not (file := _find(module)) or not _is_own(module, file, "")
 
@@ -60,6 +72,14 @@ def source_file(module: str) -> Path:
     if file := _find(module):
         return file
     raise ChessevalError(f"there is no file {module.replace('.', '/')}.py")
+
+
+def _forget(module: str) -> None:
+    if cached := getattr(getattr(sys.modules.pop(module, None), "__spec__", None), "cached", None):
+        Path(cached).unlink(missing_ok=True)  # Python misses an edit of equal size within a second.
+    package, _, name = module.rpartition(".")
+    if package in sys.modules:  # `from package import name` would find it there.
+        vars(sys.modules[package]).pop(name, None)
 
 
 def _find(module: str) -> Path | None:

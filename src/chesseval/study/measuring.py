@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from inspect import isgeneratorfunction
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from dask.tokenize import tokenize
 from pydantic_core import to_jsonable_python
 
 from chesseval.errors import ChessevalError
-from chesseval.runs.functions import Function, as_table, rows_of
+from chesseval.runs.functions import Function, as_table, identity_of, own_source, rows_of
 from chesseval.runs.steps import Steps, run_steps
 from chesseval.runs.tasks import Task
 from chesseval.study.columns import RECORD_COLUMNS
@@ -75,7 +75,7 @@ def compute(
 
 
 def _cached(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Callable[..., Any]:
-    known = Function.of(function)
+    known = Function.of(function, arguments)
 
     def steps(study: Workspace, network: TrainedModel, **given: Any) -> Steps[Any]:
         spec = {"function": known, "network": network, "arguments": _described(arguments)}
@@ -105,16 +105,22 @@ def _labels(member: Member) -> Row:
 
 
 def _asked(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Row:
-    return {"function": getattr(function, "__name__", ""), "arguments": _described(arguments)}
+    asked = {"function": getattr(function, "__name__", ""), "arguments": _described(arguments)}
+    return asked | ({"source": source} if (source := own_source(function)) else {})
 
 
 def _described(arguments: Mapping[str, Any]) -> Any:
-    def describe(value: object) -> str:
+    def digest(text: str) -> str:
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    def describe(value: object) -> Any:
         if isinstance(value, Models):
-            value = pd.DataFrame(map(_labels, value))
+            return digest(pd.DataFrame(map(_labels, value)).to_csv(index=False))
         if isinstance(value, pd.DataFrame | pd.Series):
-            return hashlib.sha256(value.to_csv(index=False).encode()).hexdigest()[:16]
-        return Function.of(value).identity if callable(value) else str(tokenize(value))
+            return digest(value.to_csv())
+        if isinstance(value, np.generic):
+            return value.item()
+        return identity_of(value)
 
     plain = {k: describe(v) if isinstance(v, Models) else v for k, v in arguments.items()}
     return to_jsonable_python(plain, fallback=describe, inf_nan_mode="strings")
