@@ -97,6 +97,11 @@ def test_a_networks_predictions_are_those_of_its_keras_model(study):
     assert (table[outcomes].idxmax(axis=1) == table.outcome).mean() == pytest.approx(accuracy)
 
 
+def test_a_seed_may_come_from_a_table(study):
+    seed = study.train(MINE).table["seed"].to_numpy()[1]
+    assert study.network("mine", seed).file == study.network("mine", 2).file
+
+
 def test_a_match_counts_its_games_for_the_first_player(study):
     material = study.load("material")
     (row,) = (results := study.match(material, material.playing(nodes=1), games=4)).itertuples()
@@ -168,6 +173,19 @@ def test_records_do_not_answer_for_a_function_that_was_edited(study, root):
         (lambda s: s.rate(s.load("material"), games=3), "in pairs"),
         (lambda s: s.rate(s.train("majority")), "majority is no model"),
         (lambda s: s.measure(lambda _: 1, s.load("material")), "give another as `name`"),
+        (lambda s: s.load("stockfish", name="a") + s.load("material", name="a"), "both called a"),
+        (lambda s: s.train({64: "dense_64"}), "one name, as text, not 64"),
+        (lambda s: s.train([{"width": 8}]), "one name"),
+        (lambda s: s.train({"a": {"like": ["dense_64"]}}), "a.like should be one name"),
+        (lambda s: s.train({"a": ["dense_64"]}), "a: should be a name or a dict"),
+        (lambda s: s.train("baseline", seeds=[1, 2]), "seeds should be one whole number"),
+        (lambda s: s.selected(["dense_64"]), "one name"),
+        (lambda s: s.network(["dense_64"]), "one name"),
+        (lambda s: s.load("material").seeds([1]), "one whole number"),
+        (lambda s: s.rate(["dense_64"]), "not what `train` or `load` gives"),
+        (lambda s: s.match(s.load("material"), "material"), "not what `train` or `load` gives"),
+        (lambda s: s.measure(mean_score, "dense_64"), "not what `train` or `load` gives"),
+        (lambda s: s.compare(pd.DataFrame(), ["a", "b"], "c"), "use `compare_pairs`"),
         (lambda s: Study(root=s.root, records="nowhere"), "there are no records"),
     ],
 )

@@ -146,6 +146,8 @@ def compare(
     if negligible is not None and not negligible >= 0:
         raise ChessevalError(f"negligible must be at least 0, not {negligible}.")
     names = [first] if second is None else [first, second]
+    if not all(map(pd.api.types.is_scalar, names)):
+        raise ChessevalError("`compare` takes one name a side. For several, use `compare_pairs`.")
     if pd.isna(published):
         published = _published_effect(results, metric, names)
     samples = samples_of(results, metric) if len(results) else {}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 from chesseval.errors import ChessevalError
 from chesseval.networks.architecture import Settings
 from chesseval.study import classifiers
-from chesseval.study.mistakes import checked, require_one_of
+from chesseval.study.mistakes import checked, require_name, require_one_of
 from chesseval.study.sections import part_of, sections
 from chesseval.study.variants import written
 from chesseval.study.workspace import Workspace
@@ -36,6 +36,8 @@ def trainer(section: str | None) -> ModuleType:
 
 
 def selected(study: Workspace, names: Sequence[str], section: str | None) -> list[str]:
+    for name in names:
+        require_name("each argument of `selected`", name)
     if section:
         run = list(recipes(study, section)) if study.runs(section) else []
     else:
@@ -52,13 +54,19 @@ def choose(
     study: Workspace, variants: str | Iterable[str] | Mapping[str, Changes], section: str | None
 ) -> list[Choice]:
     known = recipes(study, section)
-    if not isinstance(variants, Mapping):
-        variants = {name: name for name in ([variants] if isinstance(variants, str) else variants)}
+    names = [variants] if isinstance(variants, str) else list(variants)
+    for name in names:
+        require_name("a variant", name)
     chosen: dict[str, Choice] = {}
-    for name, given in variants.items():
+    for name in names:
+        given = variants[name] if isinstance(variants, Mapping) else name
+        if not isinstance(given, str | Mapping):
+            raise ChessevalError(
+                f"{name}: should be a name or a dict of changes, not {given!r:.60}"
+            )
         changes = {"like": given} if isinstance(given, str) else dict(given)
         like = changes.pop("like", name if name in known else next(iter(known)))
-        require_one_of(name if like != name else "variant", like, [*known, *chosen])
+        require_one_of(f"{name}.like" if like != name else "variant", like, [*known, *chosen])
         if name in known and (changes or like != name):
             raise ChessevalError(f"{name} is a variant already: give your own another name")
         if like in chosen:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from difflib import get_close_matches
+from numbers import Integral
 from symtable import symtable
 from types import UnionType
 from typing import Annotated, Any, TypeVar, get_args, get_origin
@@ -30,7 +31,20 @@ def checked(model: type[Model], given: object, place: str = "") -> Model:
         raise ChessevalError("\n".join(lines)) from error
 
 
+def require_name(place: str, name: object) -> None:
+    if not (isinstance(name, str) and name and name.isprintable()):
+        raise ChessevalError(f"{place} should be one name, as text, not {name!r:.60}")
+
+
+def whole_number(place: str, value: object) -> int:
+    """NumPy's integers become Python's, which JSON can hold."""
+    if not isinstance(value, Integral):
+        raise ChessevalError(f"{place} should be one whole number, not {value!r:.60}")
+    return int(value)
+
+
 def require_one_of(place: str, name: str, known: Collection[str]) -> None:
+    require_name(place, name)
     if name not in known:
         raise ChessevalError(f"{place}: {name!r} is unknown. {_suggestion(name, known)}")
 

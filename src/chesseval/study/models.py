@@ -10,7 +10,7 @@ import pandas as pd
 from chesseval.engine.searches import SEARCHES
 from chesseval.errors import ChessevalError
 from chesseval.runs.steps import Steps
-from chesseval.study.mistakes import require_one_of
+from chesseval.study.mistakes import require_one_of, whole_number
 from chesseval.study.records import Records, Row, stacked
 from chesseval.study.trained import Trained
 from chesseval.study.variants import written
@@ -26,6 +26,7 @@ class Member:
     variant: str
     seed: int
     digest: str | None
+    loaded_as: str | None = None  # tells apart the players that have no weights
     row: Row = field(default_factory=dict, compare=False)
     records: Records = field(default_factory=Records, compare=False)  # that hold its other tables
     make: Callable[[], Steps[Trained]] = field(compare=False)
@@ -56,9 +57,10 @@ class Models:
 
     def __init__(self, members: Iterable[Member] = ()) -> None:
         self.members = list(dict.fromkeys(members))
-        digests: dict[tuple[str, int], str | None] = {}
+        known: dict[tuple[str, int], str | None] = {}
         for each in self.members:
-            if digests.setdefault((each.variant, each.seed), each.digest) != each.digest:
+            identity = each.digest or each.loaded_as
+            if known.setdefault((each.variant, each.seed), identity) != identity:
                 raise ChessevalError(f"two models are both called {each.variant}: rename one")
 
     def __len__(self) -> int:
@@ -104,7 +106,8 @@ class Models:
         return stacked(name, rows).drop(columns="digest", errors="ignore")
 
     def seeds(self, *seeds: int) -> Self:
-        return type(self)(each for each in self if each.seed in seeds)
+        wanted = [whole_number("each argument of `seeds`", seed) for seed in seeds]
+        return type(self)(each for each in self if each.seed in wanted)
 
     def playing(
         self,
@@ -141,6 +144,14 @@ class Models:
     @property
     def _distinct(self) -> list[Member]:
         return list({(each.variant, each.seed): each for each in self}.values())
+
+
+def require_models(*given: object) -> None:
+    for each in given:
+        if not isinstance(each, Models):
+            raise ChessevalError(
+                f"{each!r:.60} is not what `train` or `load` gives. Join several of those with +."
+            )
 
 
 def _nodes_of(member: Member, nodes: object) -> int:

@@ -13,7 +13,8 @@ from chesseval.networks.architecture import Settings
 from chesseval.stats.comparison import Comparison, compare, compare_pairs
 from chesseval.stats.units import is_elo
 from chesseval.study import choosing, contests, measuring, training
-from chesseval.study.models import Models
+from chesseval.study.mistakes import require_name, whole_number
+from chesseval.study.models import Models, require_models
 from chesseval.study.opponents import stockfish_version
 from chesseval.study.params import CHAPTERS
 from chesseval.study.recording import Recording
@@ -82,7 +83,7 @@ class Study(Workspace):
             weights: never take the saved metrics of a restored network in place of training it.
         """
         chosen = choosing.choose(self, variants, section)
-        count = self.scale.seeds if seeds is None else seeds
+        count = self.scale.seeds if seeds is None else whole_number("seeds", seeds)
         if count < 1:
             raise ChessevalError(f"seeds must be at least 1, not {count}")
         self._chosen |= {each.variant: each for each in chosen}
@@ -94,7 +95,8 @@ class Study(Workspace):
 
     def network(self, variant: str, seed: int = 1, *, section: str | None = None) -> TrainedModel:
         """With its weights. It may be one that `train` has been given, under that name."""
-        if not 1 <= seed < 2**32:
+        require_name("variant", variant)
+        if not 1 <= (seed := whole_number("seed", seed)) < 2**32:
             raise ChessevalError(f"seeds count from 1, so there is no seed {seed}")
         choice = None if section else self._chosen.get(variant)
         chosen = [choice] if choice else choosing.choose(self, variant, section)
@@ -103,12 +105,14 @@ class Study(Workspace):
 
     def rate(self, models: Models, *, games: int | None = None) -> pd.DataFrame:
         """Plays each on the ladder. One row per player: its result, its Elo, and its `table`."""
-        count = self.scale.games if games is None else games
+        require_models(models)
+        count = self.scale.games if games is None else whole_number("games", games)
         return contests.rate(self, self._recording, models, count)
 
     def match(self, models: Models, opponent: Models, *, games: int | None = None) -> pd.DataFrame:
         """Each meets the opponent of its own seed, or the only one. `elo` is their difference."""
-        count = self.scale.games if games is None else games
+        require_models(models, opponent)
+        count = self.scale.games if games is None else whole_number("games", games)
         return contests.match(self, self._recording, models, opponent, count)
 
     def games(self, results: pd.DataFrame) -> pd.DataFrame:
@@ -123,6 +127,7 @@ class Study(Workspace):
         It may return a number, a dict, a list of dicts or a table. A generator is run here as
         `function(study, network, **arguments)`, and yields tasks of its own.
         """
+        require_models(models)
         return measuring.measure(self, self._recording, function, models, name, arguments)
 
     def compute(

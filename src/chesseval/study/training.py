@@ -12,6 +12,7 @@ from chesseval.errors import ChessevalError
 from chesseval.inference.loading import load_model
 from chesseval.runs.steps import Steps, at_once, run_steps
 from chesseval.study.choosing import Choice, trainer
+from chesseval.study.mistakes import require_name
 from chesseval.study.models import Member, Models
 from chesseval.study.recording import Recording
 from chesseval.study.records import Records, Row
@@ -58,13 +59,16 @@ def train(
 
 
 def load(study: Workspace, player: str, name: str) -> Models:
+    require_name("name", name)
     if player.partition(":")[0] in ("stockfish", "uci"):
         trained = Trained(engine=partial(_engine, study, player))
     else:
         trained = Trained(model=load_model(player))
     make, row = partial(at_once, trained), {"kind": "control"}
     member = Member(variant=name, seed=1, digest=trained.digest, row=row, make=make)
-    return Models([replace(member, trained=trained)])
+    # Under its own name it is the same player as the control that `train` gives.
+    loaded_as = None if trained.digest or player == name else player
+    return Models([replace(member, trained=trained, loaded_as=loaded_as)])
 
 
 def with_weights(
