@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from chesseval.networks.plugins import load_plugin
 from chesseval.runs.functions import Function, identity_of
 
 MODULE = "K = {}\ndef value():\n    return K\nclass Box:\n    pass\n"
@@ -66,3 +67,9 @@ def test_a_function_from_before_a_reload_is_not_taken_for_the_new_one(edit):
     edit(22)
     new = importlib.reload(sys.modules["theirs.part"]).value
     assert Function.of(old).identity != Function.of(new).identity
+
+
+def test_a_plugin_is_loaded_as_it_is_now(edit):
+    assert load_plugin("theirs.part:K") == 1
+    edit(333)
+    assert load_plugin("theirs.part:K") == 333
