@@ -39,3 +39,9 @@ def test_a_csv_holds_the_numbers_that_a_page_shows_as_text():
     html = as_html(table)
     assert "at most 1400 (a bound)" in html and "&lt;i&gt;" in html and html == as_html(table)
     assert r"\begin{tabular}{lr}" in as_latex(table)
+
+
+def test_an_interval_just_below_zero_does_not_seem_to_hold_it():
+    gaps = {"difference": -79.0, "difference_low": -158.0, "difference_high": [-0.2, 0.2]}
+    shown = readable(pd.DataFrame(gaps))["difference"].tolist()
+    assert shown == ["−79 (−158 to −0)", "−79 (−158 to +0)"]

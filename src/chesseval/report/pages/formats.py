@@ -41,7 +41,11 @@ def with_interval(row: Any, column: str, write: Callable[[float], str] = number)
         if math.isfinite(high):
             return f"at most {write(high)} (a bound)"
         return f"at least {write(low)} (a bound)" if math.isfinite(low) else _NO_BOUND
-    return write(value) + ("" if pd.isna(low) else f" ({write(low)} to {write(high)})")
+    if pd.isna(low):
+        return write(value)
+    # An end that only rounds to zero keeps its sign, or the interval would seem to hold zero.
+    top = write(high).replace("+", "−") if high < 0 else write(high)
+    return f"{write(value)} ({write(low)} to {top})"
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
