@@ -74,7 +74,7 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 def test_the_readme_quotes_the_published_correlation():
-    conclusion = (ROOT / "reports/published/laptop/chapter6.ipynb").read_text()
+    conclusion = " ".join((ROOT / "reports/published/laptop/chapter6.html").read_text().split())
     found = r"over (\d+) networks of (\d+) variants.*? r = (\S+) \((\S+) to (\S+)\)"
     networks, variants, r, low, high = re.search(found, conclusion).groups()
     readme = (ROOT / "README.md").read_text()

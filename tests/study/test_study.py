@@ -87,6 +87,14 @@ def test_records_never_answer_another_question(study, root, ask):
         ask(reader, reader.train(MINE))
 
 
+def test_records_never_describe_a_variant_that_has_changed_since(study, root, tmp_path, change):
+    study.train(MINE)
+    (tmp_path / "params.yaml").write_bytes((root / "params.yaml").read_bytes())
+    change(tmp_path, {"chapter4.dense_64.depth": 1})
+    with pytest.raises(ChessevalError, match="lack mine, seed 1"):
+        Study(root=tmp_path, records=root / "reports/tiny", name="page").train(MINE)
+
+
 def test_a_networks_predictions_are_those_of_its_keras_model(study):
     accuracy = study.train(MINE).table.validation_accuracy[1]
     network = study.network("mine", seed=2)

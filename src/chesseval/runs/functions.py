@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import marshal
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
@@ -60,8 +61,7 @@ def identity_of(value: Any) -> str:
 def own_source(function: Callable[..., Any]) -> str | None:
     """A hash of its text, without comments or layout. The package's own functions have none."""
     if isinstance(function, FunctionType) and not str(function.__module__).startswith("chesseval."):
-        with suppress(ChessevalError):
-            return hashlib.sha256(_source(function).encode()).hexdigest()[:16]
+        return hashlib.sha256(_source(function).encode()).hexdigest()[:16]
     return None
 
 
@@ -99,7 +99,7 @@ class _Walk:
         if not isinstance(value, FunctionType | type):
             home = type(value).__module__
             return (value, self._module(home)) if _is_own(home) else value
-        if value.__module__ != "__main__" and "<" not in value.__qualname__:
+        if value.__module__ not in ("__main__", None) and "<" not in value.__qualname__:
             name = value if _is_outdated(value) else value.__qualname__
             return name, self._module(value.__module__)
         if isinstance(value, type) or id(value) in self._seen:
@@ -130,9 +130,9 @@ def _is_outdated(value: FunctionType | type) -> bool:
 
 def _imported_by(function: FunctionType) -> Iterator[str]:
     """What may be modules: those that it imports itself, and those it reaches as `package.name`."""
-    if function.__name__ != "<lambda>":
-        yield from imports_in(parse_code(_text(function)), "")
     names = list(_names(function.__code__))
+    if function.__name__ != "<lambda>":
+        yield from imports_in(parse_code(text), "") if (text := _text(function)) else names
     pending = [value for value in _used_by(function).values() if isinstance(value, ModuleType)]
     for package in pending:
         for inner in (sys.modules.get(f"{package.__name__}.{name}") for name in names):
@@ -141,16 +141,17 @@ def _imported_by(function: FunctionType) -> Iterator[str]:
                 yield inner.__name__
 
 
-def _text(function: FunctionType) -> str:
-    try:
+def _text(function: FunctionType) -> str | None:
+    """One that was typed at Python's prompt has none."""
+    with suppress(OSError):
         return textwrap.dedent(inspect.getsource(function))
-    except OSError as error:
-        raise ChessevalError(f"{function.__name__} must be in a file or a notebook") from error
+    return None
 
 
 def _source(function: FunctionType) -> str:
     """A lambda has no source of its own: it gets the lines that it stands in."""
-    source = _text(function)
+    if (source := _text(function)) is None:
+        return marshal.dumps(function.__code__).hex()
     if function.__name__ == "<lambda>":
         return f"{source}{list(function.__code__.co_positions())}"
     return spelled_out(parse_code(source))

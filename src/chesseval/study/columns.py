@@ -8,7 +8,7 @@ ACCURACIES = (
 METRICS = (*ACCURACIES, "validation_log_loss")
 
 _TEXT, _COUNT, _NUMBER = "str", "Int64", "float64"
-LABEL_TYPES = dict.fromkeys(("variant", "recipe", "digest", "playing"), _TEXT)
+LABEL_TYPES = dict.fromkeys(("variant", "recipe", "settings", "digest", "playing"), _TEXT)
 _CONTEST = {
     **{"variant": _TEXT, "seed": "int64", "digest": _TEXT, "nodes": "int64", "search": _TEXT},
     **{"checkpoint": _COUNT, "opponent": _TEXT, "games": "int64"},

@@ -1,5 +1,6 @@
 """From recipes to models: read from the records, found in the run store, or trained."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -36,9 +37,7 @@ def train(
         for seed in ([1] if isinstance(choice.recipe, Fixed) else seeds)
     ]
     trusts_records = study.only_reads or not weights
-    holders = [
-        recording.holder("networks", _labels(*each)) if trusts_records else None for each in wanted
-    ]
+    holders = [_holder(recording, *each) if trusts_records else None for each in wanted]
     missing = [each for each, holder in zip(wanted, holders, strict=True) if holder is None]
     missing.sort(key=lambda each: each[1])  # A run that is cut short has a seed of each.
     made: dict[tuple[str, int], Trained] = {}
@@ -105,6 +104,21 @@ def _labels(choice: Choice, seed: int) -> Row:
     return {"variant": choice.variant, "seed": seed, "recipe": choice.text}
 
 
+def _settings_of(choice: Choice) -> str:
+    """Without defaults, so that a key which is added to the schema changes nothing."""
+    keys = choice.recipe.model_dump_json(exclude_defaults=True)
+    return hashlib.sha256(keys.encode()).hexdigest()[:8]
+
+
+def _holder(recording: Recording, choice: Choice, seed: int) -> Records | None:
+    """params.yaml may have changed since the records were made. Version 1 did not note it."""
+    holders = (
+        recording.holder("networks", _labels(choice, seed) | {"settings": settings})
+        for settings in (_settings_of(choice), None)
+    )
+    return next(filter(None, holders), None)
+
+
 def _maker(
     study: Workspace, choice: Choice, seed: int, restored: bool = False
 ) -> Callable[[], Steps[Trained]]:
@@ -115,7 +129,9 @@ def _maker(
 def _record(recording: Recording, made: Sequence[tuple[Choice, int, Trained]]) -> None:
     tables: dict[str, list[tuple[Row, pd.DataFrame]]] = {"networks": []}
     for choice, seed, trained in made:
-        row = pd.DataFrame([{"digest": trained.digest} | trained.facts])
+        row = pd.DataFrame(
+            [{"settings": _settings_of(choice), "digest": trained.digest} | trained.facts]
+        )
         tables["networks"].append((_labels(choice, seed), row))
         labels = {"variant": choice.variant, "seed": seed, "digest": trained.digest}
         for name, rows in trained.tables.items():
@@ -130,6 +146,7 @@ def _member(
 ) -> Member:
     row = records.find("networks", _labels(choice, seed)).to_dict("records")[0]
     row = {str(key): None if pd.isna(value) else value for key, value in row.items()}
+    row.pop("settings", None)
     keys = {} if isinstance(choice.recipe, Fixed) else choice.recipe.model_dump()
     for key, value in keys.items():
         if row.get(key) is None:  # The column may be there for another study's sake.
