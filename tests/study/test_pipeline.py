@@ -191,7 +191,7 @@ def test_another_stockfish_outdates_the_games(folder, tmp_path, stockfish, monke
     )
     newer.chmod(0o755)
     monkeypatch.setenv("CHESSEVAL_STOCKFISH", str(newer))
-    with pytest.raises(ChessevalError, match=r"\(ladder, train@2, .*play@2, .*beyond\)"):
+    with pytest.raises(ChessevalError, match=r"\(data, ladder, train@2, .*play@2, .*beyond\)"):
         publish(Study(root=folder))
 
 
