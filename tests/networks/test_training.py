@@ -8,6 +8,7 @@ import pytest
 from chesseval.data.encodings import encode_boards
 from chesseval.data.positions import Positions, Sample
 from chesseval.errors import ChessevalError
+from chesseval.networks import blocks, fitting
 from chesseval.networks.backend import keras
 from chesseval.networks.checkpoints import load_checkpoint
 from chesseval.networks.examples import Examples
@@ -64,6 +65,34 @@ def test_a_training_resumes_bit_for_bit_and_a_damaged_checkpoint_is_redone(train
         redone = train(checkpoint=checkpoint)
     np.testing.assert_array_equal(redone.probabilities, unbroken.probabilities)
     assert not np.array_equal(train(seed=2).probabilities, unbroken.probabilities)
+
+
+def test_a_training_killed_within_an_epoch_resumes_there_bit_for_bit(train, tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "_EXAMPLES_AT_ONCE", 128)  # five blocks in an epoch
+    monkeypatch.setattr(fitting, "_SECONDS_BETWEEN_SAVES", 0)
+    recipe, checkpoint, learnt = {"batch_size": 64, "mirror": True}, tmp_path / "epoch.npz", []
+
+    def learn_until_killed(steps, *arguments, learn=fitting.Steps.learn):
+        learnt.append(learn(steps, *arguments))
+        if len(learnt) == 8:
+            raise KeyboardInterrupt
+
+    unbroken = train(**recipe)
+    monkeypatch.setattr(fitting.Steps, "learn", learn_until_killed)
+    with pytest.raises(KeyboardInterrupt):
+        train(checkpoint=checkpoint, **recipe)
+    resumed = train(checkpoint=checkpoint, **recipe)
+
+    assert len(learnt) == 3 * 5 + 1  # Only the block at which it died is learnt twice.
+    np.testing.assert_array_equal(resumed.probabilities, unbroken.probabilities)
+    for ours, theirs in zip(resumed.history, unbroken.history, strict=True):
+        assert ours | {"seconds": 0} == theirs | {"seconds": 0}
+
+
+def test_a_checkpoint_without_a_tally_starts_an_epoch(tmp_path):
+    np.savez(tmp_path / "epoch.npz", *np.arange(12), history='[{"epoch": 1}]')
+    history, state, tally = load_checkpoint(tmp_path / "epoch.npz")
+    assert (history, state, tally.blocks) == ([{"epoch": 1}], list(range(12)), 0)
 
 
 def test_a_network_too_large_is_refused_before_it_is_built_or_fed():

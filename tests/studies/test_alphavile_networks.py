@@ -160,6 +160,7 @@ def test_a_killed_training_resumes_exactly(trained, examples, tmp_path, monkeypa
     answers = iter([{}])
     with monkeypatch.context() as patch, pytest.raises(StopIteration):
         patch.setattr(losses, "measure", lambda *_: next(answers))
+        patch.setattr("chesseval.networks.fitting._SECONDS_BETWEEN_SAVES", 0)  # between checks too
         train(new_network(RESNET, seed=1), *arguments)
     resumed = new_network(RESNET, seed=2)  # Only the checkpoint can give it the right weights.
     train(resumed, *arguments)

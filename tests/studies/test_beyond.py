@@ -75,10 +75,10 @@ def test_a_killed_training_ends_as_an_unbroken_one(synthetic_games, tmp_path, mo
         train_evaluator(folder, checkpoint=folder / "checkpoint/epoch.npz", **given)
         return [Network.load(network_after(folder, epoch)).digest for epoch in (1, 2, 3)]
 
-    def die_in_the_second_epoch(path, history, state, save=fitting.save_checkpoint):
+    def die_in_the_second_epoch(path, history, *rest, save=fitting.save_checkpoint):
         if len(history) == 2:
             raise KeyboardInterrupt
-        save(path, history, state)
+        save(path, history, *rest)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(fitting, "save_checkpoint", die_in_the_second_epoch)

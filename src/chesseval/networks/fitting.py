@@ -1,4 +1,4 @@
-"""The training loop of every study: any model, any loss, and a killed run loses one epoch."""
+"""The training loop of every study: any model, any loss, and a killed run loses minutes."""
 
 import inspect
 import math
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -15,18 +16,21 @@ import numpy as np
 from chesseval.errors import ChessevalError
 from chesseval.networks.backend import keras, tf, use_standard_settings
 from chesseval.networks.blocks import Block
-from chesseval.networks.checkpoints import History, load_checkpoint, save_checkpoint
+from chesseval.networks.checkpoints import History, Tally, load_checkpoint, save_checkpoint
 from chesseval.runs.progress import progress
+
+_SECONDS_BETWEEN_SAVES = 180
 
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
     """A model, and all that decides what it learns.
 
-    `blocks` gives one epoch, which is cut into batches in that order. `loss` takes a batch's arrays
-    as tensors, and gives its mean loss and then a count of its examples for each of `shares`.
-    `measure` is called with each epoch's number when it is over. With `patience`, training stops
-    once `tuning_loss` has not fallen for that many epochs, and keeps the best epoch's weights.
+    `blocks` gives one epoch, which is cut into batches in that order. A training that resumes
+    within an epoch asks for all of it again, and skips what it has learnt. `loss` takes a batch's
+    arrays as tensors, and gives its mean loss and then a count of its examples for each of
+    `shares`. `measure` is called with each epoch's number when it is over. With `patience`, it
+    stops once `tuning_loss` has not fallen for that many epochs, and keeps the best weights.
     """
 
     label: str
@@ -43,22 +47,30 @@ class Problem:
 
 
 def fit(problem: Problem, checkpoint: Path | None = None) -> History:
-    """Trains the model in place, going on from `checkpoint` if it exists."""
+    """Trains the model in place, going on from `checkpoint` if it exists.
+
+    That is written after each epoch, and every few minutes within one.
+    """
     model, steps = problem.model, Steps(problem)
     variables = [*model.variables, *problem.optimizer.variables]  # with the seeds of dropout
-    history, state = load_checkpoint(checkpoint)
+    history, state, tally = load_checkpoint(checkpoint)
     for variable, value in zip(variables, state, strict=False):
         variable.assign(value)
     best_weights = state[len(variables) :]
 
+    def save(tally: Tally) -> None:
+        if checkpoint:
+            now = [variable.numpy() for variable in variables]
+            save_checkpoint(checkpoint, history, [*now, *best_weights], tally)
+
     with progress(problem.label, problem.epochs - len(history)) as advance:
         while not _is_over(problem, history):
-            history.append(_one_epoch(problem, steps, len(history) + 1))
+            history.append(_one_epoch(problem, steps, len(history) + 1, tally, save))
+            tally = Tally()
             if problem.patience and _epochs_since_best(history) == 0:
                 best_weights = model.get_weights()
-            if checkpoint and not _is_over(problem, history):
-                now = [variable.numpy() for variable in variables]
-                save_checkpoint(checkpoint, history, [*now, *best_weights])
+            if not _is_over(problem, history):
+                save(tally)
             advance(1)
     if problem.patience:
         model.set_weights(best_weights)
@@ -74,16 +86,17 @@ class Steps:
         self._names = ("training_loss", *problem.shares)
         self._traced: Any = None
 
-    def learn(self, blocks: Iterable[Block]) -> dict[str, float]:
-        """Gives the mean loss and the shares, taken as it learns and so with dropout on."""
-        totals, seen = np.zeros(len(self._names)), 0
+    def learn(self, blocks: Iterable[Block], tally: Tally | None = None) -> None:
+        """Tallies the loss and the shares, taken as it learns and so with dropout on."""
+        tally = tally or Tally()
         for block in blocks:
             if self._traced is None:
                 any_length = [tf.TensorSpec((None, *each.shape[1:]), each.dtype) for each in block]
                 self._traced = tf.function(self._learn_block, any_length, autograph=False)
-            totals += self._traced(*block).numpy()
-            seen += len(block[0])
-        return dict(zip(self._names, (totals / seen).tolist(), strict=True))
+            for name, total in zip(self._names, self._traced(*block).numpy(), strict=True):
+                tally.sums[name] = tally.sums.get(name, 0) + float(total)
+            tally.blocks += 1
+            tally.examples += len(block[0])
 
     def _learn_block(self, *block: Any) -> Any:
         def step(start: Any, totals: Any) -> tuple[Any, Any]:
@@ -130,12 +143,21 @@ def compute_repeatably() -> None:
         tf.config.threading.set_inter_op_parallelism_threads(1)
 
 
-def _one_epoch(problem: Problem, steps: Steps, epoch: int) -> dict[str, float]:
-    began = time.perf_counter()
-    learnt = steps.learn(problem.blocks(np.random.default_rng([problem.seed, epoch])))
-    if not math.isfinite(learnt["training_loss"]):
+def _one_epoch(
+    problem: Problem, steps: Steps, epoch: int, tally: Tally, save: Callable[[Tally], None]
+) -> dict[str, float]:
+    """Goes on after the blocks that `tally` has counted."""
+    began, saved = time.perf_counter() - tally.seconds, tally.seconds
+    blocks = problem.blocks(np.random.default_rng([problem.seed, epoch]))
+    for block in islice(blocks, tally.blocks, None):
+        tally.seconds = time.perf_counter() - began
+        if tally.seconds - saved >= _SECONDS_BETWEEN_SAVES:
+            save(tally)
+            saved = tally.seconds
+        steps.learn([block], tally)
+    if not math.isfinite(tally.means["training_loss"]):
         raise ChessevalError(f"{problem.label} diverged in epoch {epoch}: lower its learning_rate")
-    row = {"epoch": epoch, **learnt, **problem.measure(epoch)}
+    row = {"epoch": epoch, **tally.means, **problem.measure(epoch)}
     return row | {"seconds": round(time.perf_counter() - began, 2)}
 
 

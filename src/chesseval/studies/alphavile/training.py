@@ -74,7 +74,8 @@ def train(
     ends = [steps * (check + 1) // schedule.checks for check in range(schedule.checks)]
 
     def until_next_check(_: np.random.Generator) -> Iterator[Batch]:
-        done = int(optimizer.step)  # A checkpoint restores it.
+        taken = int(optimizer.step)  # A checkpoint restores it, maybe between two checks.
+        done = max(end for end in [0, *ends] if end <= taken)
         for step in range(done, next(end for end in ends if end > done)):
             epoch, batch = divmod(step, per_epoch)
             if step == done or batch == 0:
