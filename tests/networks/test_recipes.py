@@ -10,7 +10,7 @@ from chesseval.data.encodings import encode_boards
 from chesseval.data.positions import DRAW, LOSS, WIN, Positions, Sample
 from chesseval.networks.backend import keras, tf
 from chesseval.networks.examples import Examples, gather
-from chesseval.networks.feeding import run_sparse
+from chesseval.networks.feeding import CompiledRun
 from chesseval.networks.learner import Learner
 from chesseval.networks.losses import mean_loss
 from chesseval.networks.models import build_model
@@ -77,7 +77,7 @@ def test_an_epoch_has_each_example_once_in_game_order_or_shuffled(synthetic_game
 def test_adding_rows_gives_what_keras_gives(games, changes):
     recipe, boards = Recipe(**SMALL | changes), as_boards(games)
     model, encoding = build_model(recipe), recipe.load_encoding()
-    ours = run_sparse(model, *map(tf.constant, marks_of(pack(boards), encoding)), training=False)
+    ours = CompiledRun(model)(*map(tf.constant, marks_of(pack(boards), encoding)), training=False)
     assert ours.numpy() == pytest.approx(model(encode_boards(boards, encoding)).numpy(), abs=1e-5)
 
 

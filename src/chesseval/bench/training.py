@@ -1,6 +1,6 @@
-"""Training, beside Keras's `fit` as it comes and beside the same loop fed from memory.
+"""Training, beside Keras's `fit` and beside our loop with TensorFlow's kernels, fed from memory.
 
-Each side runs in a new process on one core, since TensorFlow reads its settings only once.
+Each variant gets a new process on one core. All three have oneDNN on, and are timed by CPU time.
 """
 
 import os
@@ -24,20 +24,19 @@ from chesseval.data.ingest import ingest
 from chesseval.data.positions import Positions, Sample
 from chesseval.data.store import GameStore
 from chesseval.networks.blocks import Block, block_size
+from chesseval.networks.checkpoints import Tally
 from chesseval.networks.examples import Examples
 from chesseval.networks.recipe import LOSSES
 from chesseval.runs.pool import ONE_THREAD
 from chesseval.study.api import study_params
 from chesseval.study.variants import Variant
 
-_LEAST_ROUNDS, _SECONDS = 5, 15
-_MODEL, _EXAMPLES = "model.keras", "examples.npz"
-_OUR_SETTINGS = ("TF_ENABLE_ONEDNN_OPTS", "TF_FORCE_GPU_ALLOW_GROWTH")
+_VARIANTS = ("baseline", "dense_64", "dense_768", "dense_input", "sigmoid", "batch_norm")
+_LEARNT_FIRST = 500_000  # positions; a network has more zeros to skip once it has learnt
+_ROUNDS = 3
 
 
-def measure(
-    *, games: Path | None = None, variants: Sequence[str] = ("baseline", "dense_64")
-) -> list[Comparison]:
+def measure(*, games: Path | None = None, variants: Sequence[str] = _VARIANTS) -> list[Comparison]:
     """`games` is a game store, by default the synthetic corpus. Ours shuffles all of it."""
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
@@ -46,9 +45,8 @@ def measure(
         count = len(Positions(store, Sample(part="training")))
         for name in variants:
             variant = study_params().variants()[name]
-            ours, from_memory, peak = _on_one_core(_ours, variant, store, folder)
-            theirs = _on_one_core(_keras_fit, variant, folder)
-            peers = {"Keras fit, defaults": theirs, "the same, fed from memory": from_memory}
+            ours, of_fit, of_fed, peak = _on_one_core(_rates, variant, store)
+            peers = {"Keras fit, defaults": of_fit, "TensorFlow's kernels, fed from memory": of_fed}
             what = f"Training {name} on {count:,} positions"
             rows += [
                 Comparison(what=what, unit="samples/s", ours=ours, peer=peer, theirs=rate)
@@ -67,68 +65,57 @@ def _on_one_core(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _keep_to_one_core() -> None:
-    for name in _OUR_SETTINGS:
-        os.environ.pop(name, None)
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
     if sys.platform == "linux":
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
-def _ours(variant: Variant, games: GameStore, folder: Path) -> tuple[float, float, float]:
+def _rates(variant: Variant, games: GameStore) -> tuple[float, float, float, float]:
+    """Those of ours, of `fit` and of the loop fed from memory, and then our peak megabytes."""
     os.environ.update(ONE_THREAD)  # As in the study's workers.
-    from chesseval.networks.backend import tf
+    from chesseval.networks.backend import keras, tf
     from chesseval.networks.fitting import Steps
     from chesseval.networks.learner import Learner
 
     examples = Examples.of(Positions(games, Sample(part="training")))
-    learner, encoding = Learner(variant, seed=0), variant.load_encoding()
-    learner.model.save(folder / _MODEL)
-    ours, size = Steps(learner.problem(examples)), block_size(variant.batch_size)
-    shuffle = np.random.default_rng(0)
+    learner, shuffle = Learner(variant, seed=0), np.random.default_rng(0)
+    ours, tally = Steps(learner.problem(examples)), Tally()
     shuffled = (block for _ in repeat(None) for block in examples.blocks(variant, shuffle))
-    ours.learn([next(shuffled)])
+    while tally.examples < _LEARNT_FIRST:
+        ours.learn([next(shuffled)], tally)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     megabytes = peak / 1e6 * (1 if sys.platform == "darwin" else 1024)
 
-    boards, outcomes = Positions(games, Sample(part="training", positions=size)).load()
-    inputs = encode_boards(boards, encoding)
-    np.savez(folder / _EXAMPLES, inputs=inputs, outcomes=outcomes)
+    one_block = Sample(part="training", positions=block_size(variant.batch_size))
+    boards, outcomes = Positions(games, one_block).load()
+    inputs = encode_boards(boards, variant.load_encoding())
+    targets = np.eye(3, dtype=np.float32)[outcomes]
     fed = Learner(variant, seed=0)
     fed.run = lambda _cells, inputs, training: fed.model(inputs, training=training)
-    peer = Steps(fed.problem(examples))
-    arrays = np.zeros((len(inputs), 0), np.int32), inputs, np.eye(3, dtype=np.float32)[outcomes]
-    held = repeat(tuple(map(tf.constant, arrays)))
-    peer.learn([next(held)])
+    from_memory = Steps(fed.problem(examples))
+    held = repeat(tuple(map(tf.constant, (np.zeros((len(inputs), 0), np.int32), inputs, targets))))
 
-    # Taking turns block by block, both meet the same noise from the machine.
-    rates: list[tuple[float, float]] = []
-    began = time.perf_counter()
-    while len(rates) < _LEAST_ROUNDS or time.perf_counter() - began < _SECONDS:
-        rates.append((_rate(ours, shuffled), _rate(peer, held)))
-    ours_rate, from_memory = np.median(rates, axis=0)
-    return float(ours_rate), float(from_memory), megabytes
+    model, optimizer = Learner(variant, seed=0).model, keras.optimizers.get(variant.optimizer)
+    optimizer.learning_rate = variant.learning_rate
+    model.compile(optimizer, LOSSES.get(variant.loss, variant.loss), metrics=["accuracy"])
+
+    # All take turns between the epochs of `fit`, and so meet the same noise from the machine.
+    rates: list[tuple[float, float, float]] = []
+    starts: list[float] = []
+
+    def take_turns(*_: Any) -> None:
+        of_fit = len(inputs) / (time.process_time() - starts[-1])
+        rates.append((_rate(ours, shuffled), of_fit, _rate(from_memory, held)))
+
+    clock = keras.callbacks.LambdaCallback(
+        on_epoch_begin=lambda *_: starts.append(time.process_time()), on_epoch_end=take_turns
+    )
+    model.fit(inputs, targets, variant.batch_size, 1 + _ROUNDS, verbose=0, callbacks=[clock])
+    of_ours, of_fit, of_fed = np.median(rates[1:], axis=0).tolist()  # The first round traces.
+    return of_ours, of_fit, of_fed, megabytes
 
 
 def _rate(steps: Any, blocks: Iterator[Block]) -> float:
-    began = time.perf_counter()
+    began = time.process_time()
     steps.learn([block := next(blocks)])
-    return len(block[0]) / (time.perf_counter() - began)
-
-
-def _keras_fit(variant: Variant, folder: Path) -> float:
-    import keras
-
-    model = keras.saving.load_model(folder / _MODEL)
-    optimizer = keras.optimizers.get(variant.optimizer)
-    optimizer.learning_rate = variant.learning_rate
-    model.compile(optimizer, LOSSES.get(variant.loss, variant.loss), metrics=["accuracy"])
-    with np.load(folder / _EXAMPLES) as examples:
-        inputs, targets = examples["inputs"], np.eye(3, dtype=np.float32)[examples["outcomes"]]
-
-    # Timing epochs leaves out what `fit` spends once, on tracing and on taking in the arrays.
-    ticks: list[float] = []
-    clock = keras.callbacks.LambdaCallback(
-        on_epoch_end=lambda *_: ticks.append(time.perf_counter())
-    )
-    model.fit(inputs, targets, variant.batch_size, epochs=4, verbose=0, callbacks=[clock])
-    return len(inputs) / float(np.median(np.diff(ticks)))
+    return len(block[0]) / (time.process_time() - began)

@@ -9,11 +9,13 @@ import click
 
 @click.command()
 def command() -> None:
-    """Compile the reader and the searches now, side by side, so that no later command waits."""
+    """Compile the reader, training and the searches now, so that no later command waits."""
+    from chesseval.networks.cpu.compiling import compile_stages
     from chesseval.runs.executors import open_executor, run_all
 
+    parts = [_search, _read, compile_stages, _search_a_tree]
     with open_executor() as executor:
-        run_all(executor, operator.call, [_search, _read, _search_a_tree], label="Compiling")
+        run_all(executor, operator.call, parts, label="Compiling")
 
 
 def _search() -> None:

@@ -27,10 +27,15 @@ def activate(operation: Operation, x: Vector) -> Vector:
         above = vectors.minimum(vectors.maximum(x, 0), operation.ceiling)
         return vectors.multiply_add(vectors.minimum(x, 0), operation.slope, above)
     if operation.activation == SIGMOID:
-        return vectors.divide(1, vectors.add(_exp(vectors.multiply(x, -1)), 1))
+        return sigmoid(x)
     if operation.activation == TANH:
         return vectors.subtract(1, vectors.divide(2, vectors.add(_exp(vectors.add(x, x)), 1)))
     return x
+
+
+@inlined
+def sigmoid(x: Vector) -> Vector:
+    return vectors.divide(1, vectors.add(_exp(vectors.multiply(x, -1)), 1))
 
 
 @inlined

@@ -6,6 +6,7 @@ Every operation works lane by lane, so the size of the registers never changes a
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -123,6 +124,10 @@ def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
     return builder.call(function, [a, b, c])
 
 
+def _where(relation: str, builder: Any, a: Any, b: Any, c: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(relation, a, b), c, _LINE(None))
+
+
 def _power_of_two(builder: Any, exponent: Any) -> Any:
     biased = builder.add(builder.fptosi(exponent, _INTEGERS), _INTEGERS(_EXPONENT_BIAS))
     return builder.bitcast(builder.shl(biased, _INTEGERS(_MANTISSA_BITS)), _LINE)
@@ -152,6 +157,9 @@ multiply_add = _lanewise(_multiply_add)  # a * b + c, in one instruction where t
 # These two give `b` where either is NaN.
 maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+# These two give `c` where `a` compares so with `b`, and 0 elsewhere.
+where_equal = _lanewise(partial(_where, "=="))
+where_greater = _lanewise(partial(_where, ">"))
 power_of_two = _lanewise(_power_of_two)  # Of whole numbers from -126 to 127.
 sum_of_lanes = _lanewise(lambda _builder, a: a, _sum_by_halves, types.float32)  # Of one line.
 # One bit for each of up to 64 lanes, the first lowest.

@@ -2,10 +2,15 @@
 
 import math
 from functools import partial
+from itertools import islice, takewhile
 from typing import Any
 
-from chesseval.networks.backend import DEVICE, keras, tf
-from chesseval.networks.rows import spread_over_rows, sum_rows
+from chesseval.networks.backend import keras, tf
+from chesseval.networks.cpu import stages
+from chesseval.networks.cpu.arena import Arena
+from chesseval.networks.layers import FlatConv3D, ThinConv2D
+
+layers = keras.layers
 
 
 def run_expanded(model: Any, cells: Any, marks: Any, *, training: bool) -> Any:
@@ -16,28 +21,107 @@ def run_expanded(model: Any, cells: Any, marks: Any, *, training: bool) -> Any:
     return model(tf.reshape(flat, (-1, *shape)), training=training)
 
 
-def run_sparse(model: Any, cells: Any, marks: Any, *, training: bool) -> Any:
-    """For a chain of layers. On a CPU, a first dense layer adds up one row per piece."""
-    flatten, first, *rest = model.layers
-    is_dense = isinstance(flatten, keras.layers.Flatten) and isinstance(first, keras.layers.Dense)
-    if not is_dense or DEVICE == "GPU":
-        return run_expanded(model, cells, marks, training=training)
-    values = first.activation(_sum_rows(first.kernel.value, cells, marks) + first.bias)
-    for layer in rest:
-        values = layer(values, training=training)
-    return values
+class CompiledRun:
+    """As `run_expanded`, on a CPU, for a model that was built from an architecture.
+
+    Its layers run as one compiled operation, up to the last or to the first that has no stage.
+    That operation keeps what its gradient needs until it runs again.
+    """
+
+    def __init__(self, model: Any) -> None:
+        self._model, self._arena = model, Arena()
+        found = list(takewhile(bool, map(_stage_for, model.layers[:-1])))
+        self._layers, self._rest = model.layers[: len(found)], model.layers[len(found) :]
+        self._stages: list[Any] = _fused([stages.Expansion(model.input_shape[1:]), *found])
+
+    def __call__(self, cells: Any, marks: Any, *, training: bool) -> Any:
+        weights = [each for layer in self._layers for each in layer.trainable_variables]
+        state = [each for layer in self._layers for each in layer.non_trainable_variables]
+        if not weights:
+            return run_expanded(self._model, cells, marks, training=training)
+        before = [tf.convert_to_tensor(each) for each in state]
+        after: list[Any] = []
+
+        def backward(slopes: Any) -> Any:
+            return _in_numpy(self._backward, [slopes], weights)
+
+        def forward(*tensors: Any) -> Any:
+            run, inputs = partial(self._forward, training), [cells, marks, *tensors, *before]
+            outputs, *after[:] = _in_numpy(run, inputs, [self._layers[-1].output, *state])
+            return outputs, backward
+
+        values = tf.custom_gradient(forward)(*map(tf.convert_to_tensor, weights))
+        if training:
+            for variable, value in zip(state, after, strict=True):
+                variable.assign(value)
+        for layer in self._rest:
+            values = layer(values, training=training)
+        return values
+
+    def _forward(self, training: bool, cells: Any, marks: Any, *variables: Any) -> list[Any]:
+        given = iter(variables)
+        for stage in self._stages:
+            stage.weights = list(islice(given, len(stage.weights)))
+        for stage in self._stages:
+            stage.state = list(islice(given, len(stage.state)))
+        self._arena.clear()
+        values = cells, marks
+        for stage in self._stages:
+            values = stage.forward(values, self._arena, training=training)
+        return [values, *(each for stage in self._stages for each in stage.state)]
+
+    def _backward(self, slopes: Any) -> list[Any]:
+        slopes = self._arena.copy(slopes)
+        for stage in reversed(self._stages):
+            slopes = stage.backward(slopes, self._arena)
+            if stage.is_first:
+                break
+        return [each for stage in self._stages for each in stage.gradients]
 
 
-def _sum_rows(kernel: Any, cells: Any, marks: Any) -> Any:
-    def backward(slopes: Any) -> Any:
-        spread = partial(spread_over_rows, rows=kernel.shape[0])
-        return _in_numba(spread, [slopes, cells, marks], kernel.shape)
+def _stage_for(layer: Any) -> stages.Stage | None:
+    """It knows the layers as `build_model` makes them."""
+    kind = type(layer)
+    stage: stages.Stage | None = None
+    if kind in (layers.Conv2D, ThinConv2D, FlatConv3D):
+        stage = stages.Convolution()
+    elif kind is layers.Dense:
+        stage = stages.Dense()
+    elif kind is layers.ReLU:
+        stage = stages.Rectifier(ceiling=layer.max_value or math.inf)
+    elif kind is layers.LeakyReLU:
+        stage = stages.Rectifier(leak=layer.negative_slope)
+    elif kind is layers.Activation and layer.activation is keras.activations.sigmoid:
+        stage = stages.Sigmoid()
+    elif kind is layers.BatchNormalization:
+        stage = stages.BatchNorm(layer.momentum, layer.epsilon)
+    elif kind is layers.MaxPool2D and not any(length % 2 for length in layer.input.shape[1:3]):
+        stage = stages.Pooling()
+    elif kind is layers.Dropout:
+        stage = stages.Dropout(layer.rate)
+    elif kind in (layers.Flatten, layers.Reshape):
+        stage = stages.Reshape(layer.output.shape[1:])
+    if stage:
+        stage.weights, stage.state = layer.trainable_variables, layer.non_trainable_variables
+    return stage
 
-    def product(weights: Any) -> tuple[Any, Any]:
-        return _in_numba(sum_rows, [weights, cells, marks], (None, kernel.shape[1])), backward
 
-    return tf.custom_gradient(product)(tf.convert_to_tensor(kernel))
+def _fused(chain: list[Any]) -> list[stages.Stage]:
+    if [type(stage) for stage in chain[:3]] == [stages.Expansion, stages.Reshape, stages.Dense]:
+        chain = [stages.SumOfRows(weights=chain[2].weights), *chain[3:]]
+    for at in reversed(range(1, len(chain) - 1)):
+        before, stage, after = chain[at - 1 : at + 2]
+        is_relu = isinstance(stage, stages.Rectifier) and stage == stages.Rectifier()
+        can_gate = isinstance(after, stages.Convolution | stages.Pooling)
+        if isinstance(before, stages.Convolution) and is_relu and can_gate:
+            before.rectifies = after.gates = True
+            del chain[at]
+    for stage in islice((each for each in chain if each.weights), 1):
+        stage.is_first = True
+    return chain
 
 
-def _in_numba(function: Any, arrays: list[Any], shape: Any) -> Any:
-    return tf.ensure_shape(tf.numpy_function(function, arrays, tf.float32, stateful=False), shape)
+def _in_numpy(function: Any, inputs: list[Any], like: list[Any]) -> list[Any]:
+    results = tf.numpy_function(function, inputs, [each.dtype for each in like], stateful=False)
+    pairs = zip(tf.nest.flatten(results), like, strict=True)
+    return [tf.ensure_shape(result, each.shape) for result, each in pairs]

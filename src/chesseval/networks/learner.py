@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chesseval.data.batches import marks_of
+from chesseval.data.batches import Squares, marks_of
 from chesseval.errors import ChessevalError
 from chesseval.inference.network import Network
 from chesseval.networks.backend import DEVICE, standard_settings, tf
 from chesseval.networks.examples import Examples
 from chesseval.networks.export import export_network, require_playable
-from chesseval.networks.feeding import run_expanded, run_sparse
+from chesseval.networks.feeding import CompiledRun, run_expanded
 from chesseval.networks.fitting import Problem, fit, seeded_model
 from chesseval.networks.losses import mean_loss, predicted_outcomes
 from chesseval.networks.models import build_model, describe_layers
@@ -44,8 +44,9 @@ class Learner:
         self.model = seeded_model(lambda: build_model(recipe), seed)
         self._recipe, self._seed, self._label = recipe, seed, label
         self._encoding = recipe.load_encoding()
-        run = run_sparse if recipe.sparse and not recipe.model else run_expanded
-        self.run: Callable[..., Any] = partial(run, self.model)
+        self.run: Callable[..., Any] = partial(run_expanded, self.model)
+        if DEVICE == "CPU" and not recipe.model:
+            self.run = CompiledRun(self.model)
         marked = [tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None, None])]
         self._predict = tf.function(
             lambda cells, marks: self.run(cells, marks, training=False), marked, autograph=False
@@ -85,12 +86,18 @@ class Learner:
 
     def predict(self, examples: Examples) -> NDArray[np.float32]:
         """The model's outputs, without dropout."""
-        starts = range(0, len(examples), _PREDICTED_AT_ONCE)
-        parts = (examples.squares[start : start + _PREDICTED_AT_ONCE] for start in starts)
-        return np.concatenate([self._predict(*marks_of(each, self._encoding)) for each in parts])
+        return self._in_parts(self._predict, examples.squares)
+
+    def predict_in_keras(self, squares: Squares) -> NDArray[np.float32]:
+        """The same by Keras's own layers alone, to check compiled code against."""
+        return self._in_parts(partial(run_expanded, self.model, training=False), squares)
 
     def export(self, record: dict[str, Any]) -> Network:
         return export_network(self.model, self._encoding, record, scale=self._recipe.scale)
+
+    def _in_parts(self, run: Callable[..., Any], squares: Squares) -> NDArray[np.float32]:
+        parts = np.split(squares, range(_PREDICTED_AT_ONCE, len(squares), _PREDICTED_AT_ONCE))
+        return np.concatenate([run(*marks_of(each, self._encoding)) for each in parts])
 
     def _loss_and_hits(self, cells: Any, marks: Any, targets: Any) -> tuple[Any, Any]:
         outputs = self.run(cells, marks, training=True)

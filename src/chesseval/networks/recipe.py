@@ -40,7 +40,7 @@ class Recipe(Architecture):
     weight_decay: Annotated[float, Field(ge=0, le=10)] | None = None  # None: Keras's default
     batch_size: Annotated[int, Field(ge=1, le=65_536)] = 256
     epochs: Annotated[int, Field(ge=1)] = 5
-    sparse: bool = False  # whether a first dense layer skips the zeros, which rounds differently
+    sparse: bool = False  # changes nothing, but names the trainings that are cached
 
     @field_validator("loss")
     @classmethod

@@ -110,7 +110,7 @@ def _with_ancestors(task: Task) -> list[Task]:
 def _shape(task: Task) -> Hashable:
     """What decides the speeds of a training's network."""
     variant = task.arguments["recipe"]
-    return variant.architecture, variant.batch_size, variant.sparse
+    return variant.architecture, variant.batch_size
 
 
 def _probe(task: Task, nodes: int) -> _Speeds:

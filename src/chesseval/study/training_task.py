@@ -89,7 +89,8 @@ def train_network(
             return {"validation_accuracy": accuracy}
         if epoch == recipe.epochs:
             rows = np.unique(np.linspace(0, len(held_out) - 1, _OUTPUTS_KEPT).astype(int))
-            np.savez(folder / KERAS_OUTPUTS, rows=rows, probabilities=outputs[rows])
+            by_keras = learner.predict_in_keras(held_out.squares[rows])
+            np.savez(folder / KERAS_OUTPUTS, rows=rows, probabilities=by_keras)
         loss = log_loss(outputs, held_out.outcomes)
         return {"validation_log_loss": loss, "validation_accuracy": accuracy}
 
