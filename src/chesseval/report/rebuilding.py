@@ -1,6 +1,5 @@
 """Making a published run's tables and figures again, from its records alone."""
 
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -13,6 +12,7 @@ import pandas as pd
 
 from chesseval.report.folders import WRITTEN, rewriting
 from chesseval.report.pages.execution import run_notebook
+from chesseval.report.pages.menu import notebook_of
 from chesseval.report.pages.rendering import pages_with_results, render_front, render_run
 from chesseval.runs.executors import run_all
 from chesseval.study.mistakes import require_one_of
@@ -81,8 +81,7 @@ def _scratch_study(study: Workspace) -> Iterator[Path]:
 
 
 def _run(root: Path, profile: str, notebooks: Path, page: str) -> None:
-    staged = re.fullmatch(r"(train|play)(\d)", page)
-    notebook, parameters = (staged[1], {"chapter": int(staged[2])}) if staged else (page, {})
+    notebook, parameters = notebook_of(page)
     study = Workspace.published(profile, root)
     run_notebook(study, notebooks / f"{notebook}.ipynb", page, parameters)
 

@@ -15,11 +15,10 @@ from nbconvert.filters import strip_ansi
 from chesseval.errors import ChessevalError
 from chesseval.report.pages.html import render
 from chesseval.report.pages.kernel import own_kernel
-from chesseval.report.pages.menu import Site, has_results
+from chesseval.report.pages.menu import Site, has_results, section_of
 from chesseval.report.pages.omitting import drop_omitted_sections, leave_out
 from chesseval.runs.files import partial_path
 from chesseval.study.records import Records, records_folder
-from chesseval.study.sections import section_of_page
 from chesseval.study.workspace import JOURNAL, Workspace
 
 UNITS = "units.txt"
@@ -31,7 +30,7 @@ def run_notebook(study: Workspace, notebook: Path, name: str, parameters: dict[s
     """Leaves the executed notebook and its page in the study's reports. Returns the page."""
     executed = study.reports / f"{name}.ipynb"
     study.reports.mkdir(parents=True, exist_ok=True)
-    section = name if name in study.params.experiments else section_of_page(name)
+    section = section_of(study, name)
     if section and not study.runs(section):
         Records().write(records_folder(study.reports, name))  # Later stages depend on them.
         result = nbformat.read(notebook, 4)

@@ -1,6 +1,5 @@
 """Which pages a run has, and so what its menu lists and where a link may lead."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -95,21 +94,38 @@ class Site:
 
 def has_results(study: Workspace, page: str) -> bool:
     """Whether the profile runs anything that the page is about."""
-    if section := page if page in study.params.experiments else section_of_page(page):
+    if section := section_of(study, page):
         return study.runs(section)
     run = set(study.params.selected(study.profile))
     if page in ("index", "chapter6", "appendix"):
         return bool(run)
-    if not (numbered := re.fullmatch(r"(?:train|play|chapter)([2-5])", page)):
+    if not (chapter := chapter_of(page)):
         return True
-    own = set(study.variants(int(numbered[1]))) - {BASELINE}
-    return bool(own or (numbered[1] == "2" and run & {BASELINE, "material"}))
+    own = set(study.variants(chapter)) - {BASELINE}
+    return bool(own or (chapter == 2 and run & {BASELINE, "material"}))
+
+
+def section_of(study: Workspace, page: str) -> str | None:
+    """The experiment or companion study that the page belongs to."""
+    return page if page in study.params.experiments else section_of_page(page)
+
+
+def chapter_of(page: str) -> int | None:
+    """The chapter of variants whose networks the page trains, plays or discusses."""
+    return next((n for n in CHAPTERS if page in (f"train{n}", f"play{n}", f"chapter{n}")), None)
+
+
+def notebook_of(page: str) -> tuple[str, dict[str, int]]:
+    """Its notebook's name and parameters: `train` and `play` serve several chapters."""
+    chapter = chapter_of(page)
+    if chapter and page != f"chapter{chapter}":
+        return page.removesuffix(str(chapter)), {"chapter": chapter}
+    return page, {}
 
 
 def heading_of(page: str, written: str) -> str:
-    """One notebook serves several chapters, so their pages add the chapter to its heading."""
-    staged = re.fullmatch(r"(?:train|play)(\d)", page)
-    return f"{written}, chapter {staged[1]}" if staged else written
+    _, parameters = notebook_of(page)
+    return f"{written}, chapter {parameters['chapter']}" if parameters else written
 
 
 def _menu(pages: Sequence[str]) -> dict[str, dict[str, str]]:

@@ -1,8 +1,8 @@
 """The statement of scale with which every report opens."""
 
-import re
 from html import escape
 
+from chesseval.report.pages.menu import chapter_of
 from chesseval.study.corpora import companions_corpora
 from chesseval.study.experiments import Experiment
 from chesseval.study.opponents import has_one_opponent, ladder_of
@@ -43,8 +43,7 @@ def _describe_networks(study: Study) -> str:
     else:
         opponent = "a ladder of Stockfish opponents"
     experiment = study.experiment(study.name) if study.name in study.params.experiments else None
-    numbered = re.fullmatch(r"(?:train|play|chapter)([2-5])", study.name or "")
-    chapter = int(numbered[1]) if numbered else None
+    chapter = chapter_of(study.name or "")
     text = (
         f"{_describe_seeds(study, experiment, chapter)} A network learns from {positions} "
         f"positions of {games} training games of the corpus <i>{escape(scale.corpus)}</i>, and "

@@ -33,9 +33,9 @@ def _correlation(networks: pd.DataFrame, alpha: float) -> Iterator[str]:
     if pd.isna(r["r_low"]):
         return
     yield answer(r).replace("**", "")
-    failed = networks.loc[~networks["learned"].astype(bool), "variant"].unique()
-    learnt = networks[~networks["variant"].isin(failed)]
-    rest = correlations(learnt, [ACCURACY], alpha=alpha).iloc[0]
+    learnt = networks["learned"].astype(bool)
+    failed = networks.loc[~learnt, "variant"].unique()
+    rest = correlations(networks[learnt], [ACCURACY], alpha=alpha).iloc[0]
     if len(failed) and pd.notna(rest["r_low"]):
         without = with_interval(rest, "r", lambda x: number(x, 2))
-        yield f"Without {listed(failed)}, which failed to learn, r = {without}."
+        yield f"Without the networks of {listed(failed)} that failed to learn, r = {without}."
