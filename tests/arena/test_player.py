@@ -8,6 +8,7 @@ import pytest
 
 from chesseval.arena.contract import MATE, Limit, Seat, Turn
 from chesseval.arena.player import Player
+from chesseval.arena.players import parse_players
 from chesseval.data.encodings import ENCODINGS
 from chesseval.errors import ChessevalError
 from chesseval.inference.evaluator import MaterialEvaluator
@@ -87,10 +88,10 @@ def test_it_plays_on_a_clock_alone(search):
 
 
 def test_an_unknown_search_or_feature_is_refused():
-    with pytest.raises(ChessevalError, match="one of alpha-beta, MCTS"):
+    with pytest.raises(ChessevalError, match="one of alpha-beta, selective, MCTS"):
         Player("material", "minimax")
     with pytest.raises(ChessevalError, match="no feature of MCTS"):
-        Player("material", "MCTS", without="killers")
+        Player("material", "MCTS", without=("killers",))
 
 
 @pytest.mark.filterwarnings("ignore:.*does not compile")
@@ -118,3 +119,21 @@ def test_a_plugin_reaches_a_worker_and_changes_no_key(tmp_path, monkeypatch):
     source.write_text("SLOPE = 2\n")
     reply(Player(model, plugin="own_layers.gate"))
     assert sys.modules["own_layers.gate"].SLOPE == 2
+
+
+@pytest.mark.parametrize(
+    ("names", "asked", "expected"),
+    [
+        (["champion"], [None], ["selective"]),
+        (["dense_64"], [None], ["alpha-beta"]),
+        (["material", "champion"], [None, None], ["selective", "selective"]),
+        (["material", "dense_64"], [None, None], ["alpha-beta", "alpha-beta"]),
+        (["champion", "material"], ["alpha-beta", "alpha-beta"], ["alpha-beta", "alpha-beta"]),
+        (["champion", "champion"], [None, "alpha-beta"], ["selective", "alpha-beta"]),
+    ],
+)
+def test_the_champion_brings_the_selective_search_to_both_sides(names, asked, expected):
+    players = parse_players(names, [Limit(nodes=1)] * len(names), asked, stockfish=None)
+    assert [player.search for player in players] == expected
+    # The study, and the scale's reference players, keep to the study's search.
+    assert Player("champion").search == "alpha-beta"

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from chesseval.engine.alphabeta import AlphaBeta
+from chesseval.engine.selective.deepening import Selective
 
 NEVER = 100
 
@@ -58,6 +59,7 @@ def moves_needed(engine, piece_type, nodes, random):
     board.set_piece_at(piece, chess.Piece(piece_type, colour))
     board.set_piece_at(bare, chess.Piece(chess.KING, not colour))
     fen = board.fen()
+    engine.new_game()
 
     def resistance(move):
         (square,) = board.pieces(piece_type, colour)
@@ -80,6 +82,7 @@ def test_the_defender_knows_the_published_longest_mates(piece_type, longest):
 
 @pytest.mark.parametrize("piece_type", [chess.QUEEN, chess.ROOK])
 @pytest.mark.parametrize(("nodes", "games"), [(1_000, 20), (5_000, 10), (50_000, 2)])
-def test_it_mates_though_the_evaluation_is_flat(flat, piece_type, nodes, games):
-    engine, random = AlphaBeta(flat), Random(nodes)
+@pytest.mark.parametrize("kind", [AlphaBeta, Selective])
+def test_it_mates_though_the_evaluation_is_flat(flat, kind, piece_type, nodes, games):
+    engine, random = kind(flat), Random(nodes)
     assert None not in [moves_needed(engine, piece_type, nodes, random) for _ in range(games)]

@@ -1,4 +1,4 @@
-"""What alpha-beta and MCTS both promise."""
+"""What every search promises."""
 
 import threading
 
@@ -7,11 +7,12 @@ import pytest
 
 from chesseval.engine.alphabeta import AlphaBeta
 from chesseval.engine.mcts import Mcts
+from chesseval.engine.selective.deepening import Selective
 from chesseval.errors import ChessevalError
 from chesseval.inference.evaluator import CallbackEvaluator
 
 START = chess.STARTING_FEN
-pytestmark = pytest.mark.parametrize("kind", [AlphaBeta, Mcts])
+pytestmark = pytest.mark.parametrize("kind", [AlphaBeta, Selective, Mcts])
 
 
 @pytest.fixture
@@ -54,6 +55,32 @@ def test_root_moves_alone_are_searched(engine):
     assert (found.pv, found.mate) == (("f6f7", "h8h7", "a1h1"), 2)
 
 
+def test_several_lines_are_the_best_moves_in_order(engine):
+    fen = "k7/pp6/8/2r1q3/3P2n1/7P/PP6/K5R1 w - - 0 1"
+    found = engine.search(fen, nodes=30_000, lines=3, root_moves=["a2a3", "d4e5", "g1h1", "d4c5"])
+    assert [line.move for line in (found, *found.others)][:2] == ["d4e5", "d4c5"]
+    assert found.score > found.others[0].score > found.others[1].score
+
+
+@pytest.mark.parametrize("nodes", [1, 100, 3_000])
+def test_several_lines_are_legal_and_begin_differently(engine, games, nodes):
+    for game in games[::4]:
+        found = engine.search(game.fen(), nodes=nodes, lines=4)
+        lines = [found, *found.others]
+        assert found.nodes <= nodes
+        assert len({line.move for line in lines}) == len(lines)
+        assert nodes < 3_000 or len(lines) == min(4, game.legal_moves.count())
+        for line in lines:
+            game.variation_san(map(chess.Move.from_uci, line.pv))
+
+
+def test_the_second_line_has_its_own_mate(engine):
+    found = engine.search("7k/8/6K1/8/8/8/8/RR6 w - - 0 1", nodes=5_000, lines=256)
+    assert len(found.others) + 1 == chess.Board("7k/8/6K1/8/8/8/8/RR6 w").legal_moves.count()
+    assert (found.mate, found.move[-1]) == (1, "8")
+    assert found.others[0].mate == 1 or isinstance(engine, Mcts)  # which ends at its first proof
+
+
 def test_earlier_searches_make_no_difference(kind, scaled, games):
     used = kind(scaled(1))
     for game in games[::6]:
@@ -61,6 +88,8 @@ def test_earlier_searches_make_no_difference(kind, scaled, games):
         used.search(START, moves, seconds=0.005)
         used.search(START, moves[:-1], nodes=3_000)
         for limit in {"nodes": 700}, {"depth": 3}:
+            if kind is Selective:  # It alone remembers a game.
+                used.new_game()
             assert used.search(START, moves, **limit) == kind(scaled(1)).search(
                 START, moves, **limit
             )
@@ -150,6 +179,7 @@ def test_an_evaluator_s_exception_reaches_the_caller(kind):
     [
         ((START,), {}, "needs a limit"),
         ((START,), {"nodes": 0}, "nodes must be"),
+        ((START,), {"nodes": 1, "lines": 0}, "lines must be"),
         ((START,), {"depth": 1.5}, "depth must be"),
         ((START,), {"seconds": float("nan")}, "seconds must be"),
         ((START,), {"nodes": 1, "root_moves": ["e2e5"]}, "e2e5 is not legal"),
@@ -161,6 +191,7 @@ def test_an_evaluator_s_exception_reaches_the_caller(kind):
 )
 def test_a_mistake_is_named_and_spoils_nothing(engine, arguments, limits, cause):
     before = engine.search(START, ["e2e4", "e7e5"], nodes=200)
+    engine.new_game()
     with pytest.raises(ChessevalError, match=cause):
         engine.search(*arguments, **limits)
     assert engine.search(START, ["e2e4", "e7e5"], nodes=200) == before

@@ -29,3 +29,16 @@ def test_ablate_finds_that_quiescence_gains(games, tmp_path):
     assert (row["feature"], row["games"]) == ("quiescence", 30)
     assert row["wins"] > row["losses"]
     assert row["elo_low"] < row["elo"] < row["elo_high"]
+
+
+def test_ablate_adds_a_step_and_stops_when_its_sprt_decides(games, tmp_path):
+    book = tmp_path / "book.epd"
+    book.write_text("".join(f"{game.epd()}\n" for game in games))
+    options = "--search selective --games 30 --nodes 100 --sprt 500 900 --workers 1 --json"
+    command = ["ablate", "material", "--book", str(book), *options.split(), "--feature"]
+    (row,) = json.loads(CliRunner().invoke(main, [*command, "memory"]).stdout)
+    assert row["accepted"] == "H0"
+    assert row["games"] < 30
+    assert (
+        "selective has no feature killers" in CliRunner().invoke(main, [*command, "killers"]).output
+    )

@@ -12,6 +12,7 @@ import pytest
 from chesseval.engine import go, request
 from chesseval.engine.alphabeta import AlphaBeta
 from chesseval.engine.mcts import Mcts
+from chesseval.engine.selective.deepening import Selective
 from chesseval.engine.uci import serve
 from chesseval.errors import ChessevalError
 from chesseval.inference.evaluator import CallbackEvaluator
@@ -30,7 +31,7 @@ LICHESS_BOT = {
     "UCI_ShowWDL": True,
 }
 
-both_searches = pytest.mark.parametrize("kind", [AlphaBeta, Mcts])
+each_search = pytest.mark.parametrize("kind", [AlphaBeta, Selective, Mcts])
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def talk(monkeypatch):
             say or heard.append,
             name="test",
             load=lambda net: load(net or "material"),
-            make_engine=lambda evaluator, hash_mb: kind(evaluator, **{size: hash_mb}),
+            make_engine=lambda evaluator, hash_mb, _: kind(evaluator, **{size: hash_mb}),
             hash_mb=1,
         )
         return heard
@@ -102,7 +103,7 @@ def random_go(random, board):
     return " ".join(["go", *parts]), allowed or ["0000"]
 
 
-@both_searches
+@each_search
 def test_every_go_gets_one_move_that_is_legal_and_allowed(talk, kind, games):
     repeated = chess.Board()
     for move in 5 * ["g1f3", "g8f6", "f3g1", "f6g8"]:
@@ -158,6 +159,41 @@ def test_lichess_bot_plays_the_champion_without_arguments():
         assert engine.returncode.result() == 0
 
 
+def test_a_real_client_gets_several_lines_with_their_chances_and_chooses_the_search():
+    board, limit = chess.Board(), chess.engine.Limit(nodes=3_000)
+    with chess.engine.SimpleEngine.popen_uci(PROGRAM, timeout=PATIENCE) as engine:
+        for net, search, kind in [
+            ("champion", "auto", Selective),
+            ("material", "auto", Selective),
+            ("champion", "alpha-beta", AlphaBeta),
+        ]:
+            engine.configure({"EvalFile": net, "Search": search, "UCI_ShowWDL": True})
+            lines = engine.analyse(board, limit, multipv=3)
+            found = kind(load_evaluator(net)).search(board.fen(), nodes=3_000, lines=3)
+            for line, expected in zip(lines, (found, *found.others), strict=True):
+                assert tuple(map(str, line["pv"])) == expected.pv
+                assert line["score"].white().score() == expected.centipawns
+                assert line["wdl"].white().total() == 1000
+
+
+@pytest.mark.parametrize(
+    ("fen", "chances"),
+    [
+        (MATE_IN_ONE, "1000 0 0"),
+        ("7k/8/6K1/8/8/8/8/R7 b - - 0 1", "0 0 1000"),
+        ("7k/5Q2/6K1/8/8/8/8/8 b - - 0 1", "0 1000 0"),
+    ],
+)
+def test_a_certain_result_has_all_the_chances(talk, fen, chances):
+    heard = talk("setoption name UCI_ShowWDL value true", f"position fen {fen}", "go depth 3")
+    assert f" wdl {chances} " in heard[-2]
+
+
+def test_the_only_move_is_played_at_once_on_a_clock(talk):
+    heard = talk("position fen 7k/7p/8/8/8/8/5PP1/1r4K1 w", "go wtime 1e9")
+    assert heard[-2].startswith("info depth 1 ")
+
+
 def test_limits_are_kept_and_reported(talk):
     heard = talk("setoption name hash value 1", "go depth 3", "go nodes 777", "go movetime 20")
     ends = [index for index, line in enumerate(heard) if line.startswith("bestmove")]
@@ -181,7 +217,7 @@ def test_infinite_answers_isready_and_holds_even_a_mate_until_stop(talk):
     assert last == "bestmove a1a8"
 
 
-@both_searches
+@each_search
 @pytest.mark.parametrize("ending", ["ponderhit", "stop"])
 @pytest.mark.parametrize("limit", ["wtime 0", "depth 1", "mate 1", ""])
 def test_pondering_holds_its_move_until_it_is_told(talk, kind, limit, ending):
@@ -210,7 +246,7 @@ def test_a_go_ends_a_search_that_would_never_give_way(talk, first):
         assert hear("bestmove") == "bestmove h2h3"
 
 
-@both_searches
+@each_search
 def test_go_mate_finds_a_mate_and_ends_without_one(talk, kind):
     heard = talk("go mate 2", "position fen 7k/8/5K2/8/8/8/8/R7 w", "go mate 2", kind=kind)
     assert chess.Board().parse_uci(moves_in(heard)[0])
@@ -226,10 +262,10 @@ def test_move_overhead_comes_off_the_time_for_a_move(talk):
             return super().search(fen, moves, nodes=1)
 
     talk("go wtime 40000", "setoption name Move Overhead value 300", "go wtime 40000", kind=Watched)
-    assert allowed[1:] == [0.98, 0.7]
+    assert allowed[1:] == pytest.approx([4 * 0.98, 4 * 0.7])
 
 
-@both_searches
+@each_search
 @pytest.mark.parametrize("line", ["go depth 99", "go movetime 1e9", "go mate 30", "go nodes 1e12"])
 def test_a_long_search_ends_with_its_input_and_says_so(talk, monkeypatch, kind, line):
     monkeypatch.setattr(request, "_SECONDS_AFTER_INPUT", 0.002)
@@ -300,6 +336,8 @@ def test_the_command_starts_without_numba_or_numpy():
         "setoption name Hash value 0",
         "setoption name Hash value nan",
         "setoption name Ponder value maybe",
+        "setoption name MultiPV value 0",
+        "setoption name Search value minimax",
         "setoption name Contempt value 2",
         "setoption name EvalFile value " + 5000 * "x",
     ],

@@ -29,6 +29,7 @@ GOLDENS: dict[str, Callable[[Bench], JSON]] = {
         games.opponent,
         games.sunfish,
         searches.search,
+        searches.selective,
         searches.mcts,
         searches.mtdf,
         searches.texel_player,

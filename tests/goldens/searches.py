@@ -107,6 +107,19 @@ def search(bench):
     return found
 
 
+def selective(bench):
+    player = Player(bench.scorer, "selective", Limit(nodes=3000))
+    material = Player("material", "selective", Limit(nodes=20_000))
+    return {
+        "material": _answers(material),
+        "nodes to each depth": _nodes_to_each_depth(material),
+        "few nodes": [_in_brief(replace(player, limit=Limit(nodes=n))) for n in (1, 40, 700)],
+        "on the clock": _on_the_clock(material),
+        "one game": _own_game(player),
+        "classifier": _in_brief(Player(bench.classifier, "selective", Limit(nodes=3000))),
+    }
+
+
 def mcts(bench):
     player = Player("material", "MCTS", Limit(nodes=1500))
     return {
@@ -179,6 +192,15 @@ def _answers(player, names=_POSITIONS):
 
 def _in_brief(player):
     return digest(_answers(player))
+
+
+def _own_game(player):
+    seat, moves, found = _WatchedSeat(), [], []
+    mover = player.new_game(seat, Random(0))
+    for _ in range(12):
+        found.append(seat.ask(mover, _START, moves))
+        moves.append(seat.found.move)
+    return found
 
 
 def _nodes_to_each_depth(player):

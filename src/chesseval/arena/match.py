@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import BrokenExecutor, Executor
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from chesseval.arena.openings import EMBEDDED_CORPUS, book_openings, embedded_op
 from chesseval.arena.own_games import MATCH_EVENT
 from chesseval.arena.pairs import Pair
 from chesseval.arena.pgn import format_pair
-from chesseval.arena.players import distinct_names, files_of, parse_player
+from chesseval.arena.players import distinct_names, files_of, parse_players
 from chesseval.arena.referee import Adjudication, Game
 from chesseval.arena.stockfish import Stockfish
 from chesseval.errors import ChessevalError
@@ -44,9 +44,8 @@ class Match:
     ) -> None:
         self._games, self._seed, self._book, self._adjudication = games, seed, book, adjudication
         self._stockfish = cache(stockfish)
-        self.first, self.second = (
-            parse_player(text, limit, stockfish=self._stockfish, search=search, timeout=timeout)
-            for text, limit, search in zip(players, limits, searches, strict=True)
+        self.first, self.second = parse_players(
+            players, limits, searches, stockfish=self._stockfish, timeout=timeout
         )
         self.names = distinct_names(self.first, self.second, players)
         self._sprt, self._tally = sprt, Tally(self.names)
@@ -62,18 +61,9 @@ class Match:
             Pair(self.first, self.second, opening, self._seed, self._adjudication)
             for opening in openings
         ]
-        with (
-            closing(play_match(executor, pairs, self._games)) as finished,
-            progress(
-                "Games", self._games, note=self._standing, logs_each=bool(self._sprt)
-            ) as advance,
-        ):
+        with closing(self._tally.play(executor, pairs, self._games, self._sprt)) as finished:
             for number, (pair, games) in enumerate(finished, 1):
-                self._tally.add(games)
-                advance(len(games))
                 yield games, format_pair(pair, games, self.names, event=MATCH_EVENT, number=number)
-                if self._sprt and self._sprt.decide(self._tally.pair_counts):
-                    break
 
     def result(self) -> dict[str, Any]:
         """Of the games played, for the first player, as JSON."""
@@ -97,13 +87,6 @@ class Match:
             result["sprt"] = {"llr": test.llr(counts), "bounds": test.bounds, "accepted": verdict}
         return result
 
-    def _standing(self) -> str:
-        score = "+{wins} ={draws} -{losses}".format_map(self._tally.outcomes)
-        if not (test := self._sprt):
-            return score
-        llr, (lower, upper) = test.llr(self._tally.pair_counts), test.bounds
-        return f"{score}, LLR {llr:.2f} ({lower:.2f}, {upper:.2f})"
-
 
 def openings_for(
     games: int, book: Path | None, stockfish: Callable[[], Stockfish], *, seed: int
@@ -115,7 +98,7 @@ def openings_for(
     return embedded_openings(stockfish(), count, seed=seed)
 
 
-def play_match(
+def _play_pairs(
     executor: Executor, pairs: Sequence[Pair], games: int
 ) -> Generator[tuple[Pair, list[Game]], None, None]:
     """Yields the pairs in order as they finish. An odd number of games ends on half a pair."""
@@ -138,6 +121,22 @@ class Tally:
     scores: list[float] = field(default_factory=list)
     terminations: Counter[str] = field(default_factory=Counter)
     faults: list[dict[str, object]] = field(default_factory=list)
+
+    def play(
+        self, executor: Executor, pairs: Sequence[Pair], games: int, sprt: Sprt | None
+    ) -> Generator[tuple[Pair, list[Game]], None, None]:
+        """Counts and yields the pairs in order, and shows the score, until the SPRT decides."""
+        note = partial(self._standing, sprt)
+        with (
+            closing(_play_pairs(executor, pairs, games)) as finished,
+            progress("Games", games, note=note, logs_each=bool(sprt)) as advance,
+        ):
+            for pair, played in finished:
+                self.add(played)
+                advance(len(played))
+                yield pair, played
+                if sprt and sprt.decide(self.pair_counts):
+                    break
 
     def add(self, games: Sequence[Game]) -> None:
         for game, first_plays in zip(games, chess.COLORS, strict=False):
@@ -162,3 +161,10 @@ class Tally:
         """How many whole pairs gave 0, ½, 1, 1½ and 2 points."""
         points = Counter(map(sum, zip(self.scores[::2], self.scores[1::2], strict=False)))
         return [points[halves / 2] for halves in range(5)]
+
+    def _standing(self, sprt: Sprt | None) -> str:
+        score = "+{wins} ={draws} -{losses}".format_map(self.outcomes)
+        if not sprt:
+            return score
+        llr, (lower, upper) = sprt.llr(self.pair_counts), sprt.bounds
+        return f"{score}, LLR {llr:.2f} ({lower:.2f}, {upper:.2f})"

@@ -3,12 +3,15 @@
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from chesseval.arena.contract import AnyPlayer, Limit
 from chesseval.arena.stockfish import Stockfish
 from chesseval.arena.stockfish_player import StockfishPlayer
 from chesseval.arena.uci_player import UciPlayer
+from chesseval.engine.interface import ALPHA_BETA, SELECTIVE
 from chesseval.errors import ChessevalError
 
 
@@ -37,6 +40,37 @@ def parse_player(
     from chesseval.arena.player import Player  # Only a model needs Numba.
 
     return Player(text, search, limit)
+
+
+def parse_players(
+    texts: Sequence[str],
+    limits: Sequence[Limit],
+    searches: Sequence[str | None],
+    *,
+    stockfish: Callable[[], Stockfish],
+    timeout: float | None = None,
+) -> list[AnyPlayer]:
+    """Players that a user names together.
+
+    Where no search is named, the champion plays by the selective one. So does the model that it
+    meets, or their match would measure the searches and pass for one of the networks.
+    """
+    players: list[Any] = [
+        parse_player(text, limit, stockfish=stockfish, search=search, timeout=timeout)
+        for text, limit, search in zip(texts, limits, searches, strict=True)
+    ]
+    free = [
+        index
+        for index, player in enumerate(players)
+        if not searches[index] and getattr(player, "search", None) == ALPHA_BETA
+    ]
+    if free:
+        from chesseval.inference.loading import is_champion
+
+        if any(is_champion(players[index].model.source) for index in free):
+            for index in free:
+                players[index] = replace(players[index], search=SELECTIVE)
+    return players
 
 
 def files_of(player: AnyPlayer) -> list[Path]:

@@ -7,7 +7,7 @@ from typing import Any
 from chesseval.arena.contract import Limit
 from chesseval.arena.ladder import Arena, play_ladder
 from chesseval.arena.openings import embedded_openings
-from chesseval.arena.players import name_of, parse_player
+from chesseval.arena.players import name_of, parse_players
 from chesseval.arena.scale import (
     CALIBRATED,
     STANDARD_LADDER,
@@ -23,12 +23,21 @@ from chesseval.runs.store import RunStore
 
 
 def measure_strength(
-    player: str, stockfish: Stockfish, *, nodes: int, games: int, seed: int, workers: int | None
+    player: str,
+    stockfish: Stockfish,
+    *,
+    nodes: int,
+    games: int,
+    seed: int,
+    workers: int | None,
+    search: str | None = None,
 ) -> dict[str, Any]:
     """By games against opponents near its strength. The result is JSON."""
     if games < 2 or games % 2:
         raise ChessevalError(f"Games are played in pairs, so there cannot be {games} of them.")
-    entrant = parse_player(player, Limit(nodes=nodes), stockfish=lambda: stockfish)
+    (entrant,) = parse_players(
+        [player], [Limit(nodes=nodes)], [search], stockfish=lambda: stockfish
+    )
     opponents = STANDARD_LADDER if stockfish.version == CALIBRATED else reference_ladder()
     with TemporaryDirectory() as scratch, executors.open_executor(workers=workers) as executor:
         openings = embedded_openings(stockfish, games // 2, seed=seed)
@@ -40,6 +49,7 @@ def measure_strength(
     return {
         **rating,
         "nodes": nodes,
+        "search": getattr(entrant, "search", None),
         "wins": points.count(1),
         "draws": points.count(0.5),
         "losses": points.count(0),

@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 from chesseval.cli._output import emit, json_option
-from chesseval.engine.features import FEATURE_NAMES
+from chesseval.cli._playing import sprt_option
+from chesseval.engine.features import FEATURE_NAMES, STEP_NAMES
+from chesseval.engine.interface import ALPHA_BETA, SELECTIVE
 
 _HEADING = f"{'feature':<22}{'games':>6}{'Elo':>6}  {'95% interval':<14}{'nodes without':>13}"
 
@@ -15,9 +17,12 @@ _HEADING = f"{'feature':<22}{'games':>6}{'Elo':>6}  {'95% interval':<14}{'nodes 
 @click.command()
 @click.argument("net")
 @click.option(
+    "--search", type=click.Choice([ALPHA_BETA, SELECTIVE]), default=ALPHA_BETA, show_default=True
+)
+@click.option(
     "--feature",
     "features",
-    type=click.Choice(FEATURE_NAMES),
+    type=click.Choice(FEATURE_NAMES + STEP_NAMES),
     multiple=True,
     help="May be repeated.  [default: all]",
 )
@@ -27,6 +32,7 @@ _HEADING = f"{'feature':<22}{'games':>6}{'Elo':>6}  {'95% interval':<14}{'nodes 
 @click.option(
     "--nodes", type=click.IntRange(1, 10**12), default=2000, show_default=True, help="For a move."
 )
+@sprt_option
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option(
     "--book",
@@ -38,25 +44,33 @@ _HEADING = f"{'feature':<22}{'games':>6}{'Elo':>6}  {'95% interval':<14}{'nodes 
 def command(
     *,
     net: str,
+    search: str,
     features: tuple[str, ...],
     games: int,
     nodes: int,
+    sprt: tuple[float, float] | None,
     seed: int,
     book: Path | None,
     workers: int | None,
     as_json: bool,
 ) -> None:
-    """Measure what each feature of the search gains with NET, by self-play."""
+    """Measure what each feature of the search gains with NET, by self-play.
+
+    Each step of the selective search is added to those before it.
+    """
     from chesseval.arena.match import openings_for
     from chesseval.arena.stockfish import find_stockfish
     from chesseval.bench.ablation import ablate
     from chesseval.runs.executors import open_executor
+    from chesseval.stats.sprt import Sprt
 
+    test = Sprt(*sprt) if sprt else None
     openings = openings_for(games, book, find_stockfish, seed=seed)
     rows = []
     with open_executor(workers=workers) as executor:
-        chosen = features or FEATURE_NAMES
-        for gain in ablate(executor, net, chosen, openings, nodes=nodes):
+        for gain in ablate(
+            executor, net, features, openings, nodes=nodes, search=search, sprt=test
+        ):
             row = asdict(gain) | dict(zip(("elo", "elo_low", "elo_high"), gain.elo, strict=True))
             rows.append(row | {"games": gain.wins + gain.draws + gain.losses, "nodes": nodes})
             click.echo(_line(rows[-1]), err=True)
@@ -65,7 +79,8 @@ def command(
 
 def _line(row: dict[str, Any]) -> str:
     interval = f"{round(row['elo_low']):+d} to {round(row['elo_high']):+d}"
+    verdict = f"  {row['accepted']} accepted" if row["accepted"] else ""
     return (
         f"{row['feature']:<22}{row['games']:>6}{round(row['elo']):>+6d}  {interval:<14}"
-        f"{row['node_ratio']:>12.2f}×"
+        f"{row['node_ratio']:>12.2f}×{verdict}"
     )

@@ -19,7 +19,7 @@ def command() -> None:
     from chesseval.networks.cpu.compiling import compile_stages
     from chesseval.runs.executors import open_executor, run_all
 
-    parts = [_search, _read, compile_stages, _search_a_tree]
+    parts = [_search, _read, compile_stages, _search_otherwise]
     with open_executor() as executor:
         run_all(executor, operator.call, parts, label="Compiling")
 
@@ -34,12 +34,14 @@ def _search() -> None:
     evaluator.probabilities(np.array([board_from_fen(START_FEN)]))
 
 
-def _search_a_tree() -> None:
+def _search_otherwise() -> None:
     from chesseval.engine.mcts import Mcts
+    from chesseval.engine.selective.deepening import Selective
     from chesseval.inference.loading import load_evaluator
     from chesseval.rules.notation import START_FEN
 
-    Mcts(load_evaluator("material")).search(START_FEN, nodes=10)
+    for kind in Mcts, Selective:
+        kind(load_evaluator("material")).search(START_FEN, nodes=10)
 
 
 def _read() -> None:

@@ -6,12 +6,11 @@ from typing import Any
 import click
 
 from chesseval.cli._output import emit, force_option, json_option
-from chesseval.engine.interface import ALPHA_BETA, MCTS, MTDF
+from chesseval.cli._playing import SearchName, sprt_option
 
 _DEFAULT_NODES = 5000
 _FAULTS_SHOWN = 10
 _File = click.Path(dir_okay=False, path_type=Path)
-_Search = click.Choice([ALPHA_BETA, MCTS, MTDF], case_sensitive=False)
 
 
 def _parse_clock(_context: Any, _option: Any, text: str | None) -> tuple[float | None, float]:
@@ -40,8 +39,12 @@ def _parse_clock(_context: Any, _option: Any, text: str | None) -> tuple[float |
 @click.option(
     "--second-nodes", type=click.IntRange(1, 10**12), help="Another limit for the second player."
 )
-@click.option("--search", type=_Search, help="For a trained model.  [default: its own]")
-@click.option("--second-search", type=_Search, help="Another search for the second player.")
+@click.option(
+    "--search",
+    type=SearchName,
+    help="For trained models.  [default: selective if one is the champion, else their own]",
+)
+@click.option("--second-search", type=SearchName, help="Another search for the second player.")
 @click.option(
     "--clock", metavar="S+I", callback=_parse_clock, help="Seconds for a game, plus so many a move."
 )
@@ -51,12 +54,7 @@ def _parse_clock(_context: Any, _option: Any, text: str | None) -> tuple[float |
     "--book", type=_File, help="PGN or EPD openings.  [default: from the synthetic corpus]"
 )
 @click.option("--adjudicate", is_flag=True, help="End games that both players see as decided.")
-@click.option(
-    "--sprt",
-    type=(float, float),
-    metavar="ELO0 ELO1",
-    help="Stop once either is accepted, or after --games.",
-)
+@sprt_option
 @click.option(
     "--timeout",
     type=click.FloatRange(0, 1e6, min_open=True),

@@ -1,6 +1,7 @@
 import click
 
 from chesseval.cli._output import emit, json_option
+from chesseval.cli._playing import SearchName
 
 _RATINGS = {
     "": "Elo {elo:.0f}, 95% interval {elo_low:.0f} to {elo_high:.0f}",
@@ -17,6 +18,11 @@ _RATINGS = {
 @click.option(
     "--games", type=click.IntRange(2), default=100, show_default=True, help="Two to an opening."
 )
+@click.option(
+    "--search",
+    type=SearchName,
+    help="For a trained model.  [default: selective for the champion, else its own]",
+)
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--workers", type=click.IntRange(1), help="Processes.  [default: one to a core]")
 @click.option("--stockfish", metavar="PATH", help="The Stockfish to use.")
@@ -26,6 +32,7 @@ def command(
     player: str,
     nodes: int,
     games: int,
+    search: str | None,
     seed: int,
     workers: int | None,
     stockfish: str | None,
@@ -40,9 +47,13 @@ def command(
     from chesseval.arena.strength import measure_strength
 
     engine = find_stockfish(stockfish)
-    result = measure_strength(player, engine, nodes=nodes, games=games, seed=seed, workers=workers)
+    result = measure_strength(
+        player, engine, nodes=nodes, games=games, seed=seed, workers=workers, search=search
+    )
+    by = f" by {result['search']} search" if result["search"] else ""
     lines = [
-        "{player} at {nodes:,} nodes: +{wins} ={draws} -{losses} against ".format_map(result)
+        f"{result['player']}{by} at {nodes:,} nodes: "
+        + "+{wins} ={draws} -{losses} against ".format_map(result)
         + (engine.version if engine.version == CALIBRATED else "the reference players"),
         _RATINGS[result["bound"]].format_map(result),
     ]

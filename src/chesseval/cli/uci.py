@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import click
 
 from chesseval import cli
-from chesseval.engine.interface import MCTS, Engine
+from chesseval.engine.interface import MCTS, SELECTIVE, Engine
+from chesseval.engine.options import AUTO
 from chesseval.engine.uci import serve
 
 if TYPE_CHECKING:
@@ -30,7 +31,8 @@ def command(net: str, mcts: bool) -> None:
     """Be a UCI engine that evaluates with NET.
 
     NET is any trained model's file, the name of a shipped network, or `material`; by default
-    `champion`. The UCI option EvalFile chooses another.
+    `champion`, which plays by the selective search. The UCI options EvalFile and Search choose
+    others.
     """
 
     def load(eval_file: str) -> "Evaluator":
@@ -38,10 +40,14 @@ def command(net: str, mcts: bool) -> None:
 
         return load_evaluator(eval_file or net)
 
-    def make_engine(evaluator: "Evaluator", hash_mb: int) -> Engine:
+    def make_engine(evaluator: "Evaluator", hash_mb: int, search: str) -> Engine:
         from chesseval.engine.searches import new_engine, own_search
+        from chesseval.inference.loading import is_champion
 
-        search = MCTS if mcts else own_search(evaluator)
+        if search == AUTO:
+            search = MCTS if mcts else own_search(evaluator)
+            # By NET and not by EvalFile, so that a change of network changes nothing else.
+            search = SELECTIVE if search != MCTS and is_champion(net) else search
         size = "tree_mb" if search == MCTS else "hash_mb"
         return new_engine(evaluator, search, **{size: hash_mb})
 

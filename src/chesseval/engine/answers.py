@@ -1,10 +1,13 @@
 """What the UCI engine does for each command that must wait its turn. One thread calls it."""
 
+import math
 import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from chesseval.engine.chances import chances_per_mille
+from chesseval.engine.clock import Allowance
 from chesseval.engine.history import History
 from chesseval.engine.interface import Engine, Progress, SearchResult, Stop
 from chesseval.engine.mate import find_mate
@@ -37,7 +40,7 @@ class Answers:
         note: Callable[[str], None],
         options: tuple[Option, ...],
         load: Callable[[str], Evaluator],
-        make_engine: Callable[[Evaluator, int], Engine],
+        make_engine: Callable[[Evaluator, int, str], Engine],
     ) -> None:
         self._say, self._note, self._options = say, note, options
         self._load, self._make_engine = load, make_engine
@@ -45,7 +48,7 @@ class Answers:
         self._history = History()
         self._network_refusal: str | None = None
         self.set_position(["startpos"])
-        self._start_engine(load(""), self._values["Hash"])
+        self._start_engine(load(""), self._values)
 
     def new_game(self) -> None:
         self._engine.new_game()
@@ -55,8 +58,8 @@ class Answers:
         value = option.parse(text)
         if option.name == "EvalFile":
             self._set_network(str(value))
-        elif option.name == "Hash":
-            self._start_engine(self._evaluator, int(value))
+        elif option.name in ("Hash", "Search"):
+            self._start_engine(self._evaluator, self._values | {option.name: value})
         elif option in WITHOUT_EFFECT and value != option.default:
             self._note(f"{option.name} has no effect")
         self._values[option.name] = value
@@ -80,7 +83,8 @@ class Answers:
         def tell(result: SearchResult) -> None:
             if told != [result]:
                 told[:] = [result]
-                self._say(_info(result, time.monotonic() - began))
+                request.pace.hear(result)
+                self._report(result, time.monotonic() - began)
 
         try:
             result = self._search(request, root_moves, tell)
@@ -102,22 +106,23 @@ class Answers:
             raise ChessevalError("there is nothing to count, since the last position was refused")
         moves = list_legal_moves(board)
         perft(board, 0)  # Compiling is no part of its time.
-        request.begin(None)
+        request.begin(Allowance(math.inf, math.inf))
         for move in moves:
             paths = _count_paths(board_after(board, move), depth - 1, request)
             total += paths
             self._say(f"{move_to_uci(move)}: {paths}")
         self._say(f"\nNodes searched: {total}")
 
-    def _start_engine(self, evaluator: Evaluator, hash_mb: int) -> None:
-        engine = self._make_engine(evaluator, hash_mb)
+    def _start_engine(self, evaluator: Evaluator, values: dict[str, Any]) -> None:
+        engine = self._make_engine(evaluator, values["Hash"], values["Search"])
         # Compiling happens now, before `readyok`, and not on the clock.
         engine.search(START_FEN, ["e2e4"], nodes=1)
+        engine.new_game()
         self._evaluator, self._engine = evaluator, engine
 
     def _set_network(self, net: str) -> None:
         try:
-            self._start_engine(self._load(net), self._values["Hash"])
+            self._start_engine(self._load(net), self._values)
         except (ChessevalError, OSError) as error:
             kept = self._evaluator.name
             self._network_refusal = f"EvalFile was refused, so {kept} plays: {error}"
@@ -143,14 +148,16 @@ class Answers:
 
     def _search(self, request: Request, root_moves: list[str], progress: Progress) -> SearchResult:
         go, (fen, moves, board) = request.go, self._position
-        seconds = go.seconds(board["side"] == WHITE, self._values["Move Overhead"])
-        request.begin(seconds)
+        allowance = go.allowance(board["side"] == WHITE, self._values["Move Overhead"])
+        is_forced = allowance.share < math.inf and len(list_legal_moves(board)) == 1
+        request.begin(allowance._replace(share=0) if is_forced else allowance)
         search: Callable[..., SearchResult]
         if "mate" in go.numbers:
             search = partial(find_mate, self._engine, within=go.numbers["mate"])
         else:
             # `request` keeps the time too, but a search that knows it ends more punctually.
-            search = partial(self._engine.search, seconds=None if go.ponder else seconds)
+            seconds = None if go.ponder or allowance.most == math.inf else allowance.most
+            search = partial(self._engine.search, seconds=seconds, lines=self._values["MultiPV"])
         return search(
             fen,
             moves,
@@ -161,6 +168,19 @@ class Answers:
             progress=progress,
         )
 
+    def _report(self, result: SearchResult, seconds: float) -> None:
+        speed = round(result.nodes / max(seconds, 1e-6))
+        for rank, line in enumerate((result, *result.others), 1):
+            words = [f"info depth {line.depth}"]
+            if self._values["MultiPV"] > 1:
+                words.append(f"multipv {rank}")
+            score = f"cp {line.centipawns}" if line.mate is None else f"mate {line.mate}"
+            words.append(f"score {score}")
+            if self._values["UCI_ShowWDL"]:
+                words.append("wdl {} {} {}".format(*chances_per_mille(line)))
+            words.append(f"nodes {result.nodes} nps {speed} time {round(1000 * seconds)}")
+            self._say(" ".join([*words, "pv", *line.pv] if line.pv else words))
+
 
 def _count_paths(board: Board, depth: int, stop: Stop) -> int:
     if depth <= _PERFT_AT_ONE_GO:
@@ -169,13 +189,4 @@ def _count_paths(board: Board, depth: int, stop: Stop) -> int:
         raise ChessevalError("perft was cut short, by `stop` or because the input has closed")
     return sum(
         _count_paths(board_after(board, m), depth - 1, stop) for m in list_legal_moves(board)
-    )
-
-
-def _info(result: SearchResult, seconds: float) -> str:
-    score = f"cp {result.centipawns}" if result.mate is None else f"mate {result.mate}"
-    return (
-        f"info depth {result.depth} score {score} nodes {result.nodes}"
-        f" nps {round(result.nodes / max(seconds, 1e-6))} time {round(1000 * seconds)}"
-        + (f" pv {' '.join(result.pv)}" if result.pv else "")
     )

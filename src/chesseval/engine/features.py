@@ -28,4 +28,27 @@ class Features:
     check_extension: bool = True
 
 
+@dataclass(frozen=True, kw_only=True)
+class Steps:
+    """What the selective search adds to those, in the order in which each was tested.
+
+    memory              keeps the table and the history from one move of a game to the next
+    reverse_futility    cuts off near the horizon if the evaluation is far above beta
+    move_count_pruning  gives up on quiet moves once enough of them have failed
+    futility            skips quiet moves, and in quiescence captures, that cannot reach alpha
+    steeper_reductions  reduces sooner and more, and by a move's history
+    correction_history  learns by how much the evaluation errs with such pawns and pieces
+    aspiration          begins each depth with a narrow window around the last score
+    """
+
+    memory: bool = True
+    reverse_futility: bool = True
+    move_count_pruning: bool = True
+    futility: bool = True
+    steeper_reductions: bool = True
+    correction_history: bool = True
+    aspiration: bool = True
+
+
 FEATURE_NAMES = tuple(field.name for field in fields(Features))
+STEP_NAMES = tuple(field.name for field in fields(Steps))

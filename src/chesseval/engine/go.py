@@ -1,10 +1,11 @@
-"""The arguments of UCI's `go`, and how much of a clock one move may take."""
+"""The arguments of UCI's `go`."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_MOVES_AHEAD = 40  # the clock is shared out as if this many moves were always left
+from chesseval.engine.clock import Allowance, allowance_of
+
 _SECONDS_IF_UNSAID = 1.0
 _LARGEST = 10**12  # more nodes or milliseconds than anyone waits for
 _AT_LEAST_ONE = ("depth", "nodes", "mate")
@@ -43,21 +44,19 @@ class Go:
         infinite = not words or "infinite" in words
         return cls(numbers, infinite, "ponder" in words, searchmoves, ignored)
 
-    def seconds(self, white_to_move: bool, overhead: int) -> float | None:
-        """The time for this move, if it is limited. `overhead` milliseconds go with each move."""
+    def allowance(self, white_to_move: bool, overhead: int) -> Allowance:
+        """The time for this move. `overhead` milliseconds go with each move on a clock."""
+        numbers, side = self.numbers, "w" if white_to_move else "b"
+        share = most = math.inf
         if self.infinite:
-            return None
-        side = "w" if white_to_move else "b"
-        allowed = [self.numbers["movetime"]] if "movetime" in self.numbers else []
-        if f"{side}time" in self.numbers:
-            left, increment = self.numbers[f"{side}time"], self.numbers.get(f"{side}inc", 0)
-            moves = min(self.numbers.get("movestogo") or _MOVES_AHEAD, _MOVES_AHEAD)
-            share = (left + (moves - 1) * increment) // moves - overhead
-            # The last of a clock is spent slowly, and an increment only once it has arrived.
-            allowed.append(min(max(share, left // 100), left // 2 - overhead))
-        if allowed:
-            return max(0, min(allowed)) / 1000
-        return None if self.numbers.keys() & _AT_LEAST_ONE else _SECONDS_IF_UNSAID
+            return Allowance(share, most)
+        if f"{side}time" in numbers:
+            left, increment = numbers[f"{side}time"] / 1000, numbers.get(f"{side}inc", 0) / 1000
+            to_go = numbers.get("movestogo")
+            share, most = allowance_of(left, increment, to_go, overhead=overhead / 1000)
+        elif not numbers.keys() & {"movetime", *_AT_LEAST_ONE}:
+            most = _SECONDS_IF_UNSAID
+        return Allowance(share, min(most, numbers.get("movetime", math.inf) / 1000))
 
 
 def number_in(text: str) -> float:

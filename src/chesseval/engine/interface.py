@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-ALPHA_BETA, MCTS, MTDF = "alpha-beta", "MCTS", "MTD(f)"
+ALPHA_BETA, SELECTIVE, MCTS, MTDF = "alpha-beta", "selective", "MCTS", "MTD(f)"
+SEARCH_NAMES = (ALPHA_BETA, SELECTIVE, MCTS, MTDF)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +21,7 @@ class SearchResult:
         depth: plies searched in full.
         nodes: moves played on the board, never more than the limit.
         pv: the best line, which starts with `move`.
+        others: the results of the next best moves, best first, if more lines were asked for.
     """
 
     move: str | None
@@ -29,6 +31,7 @@ class SearchResult:
     depth: int
     nodes: int
     pv: tuple[str, ...]
+    others: tuple["SearchResult", ...] = ()
 
 
 Progress = Callable[[SearchResult], None]
@@ -54,4 +57,5 @@ class Engine(Protocol):
         stop: Stop | None = None,
         root_moves: Sequence[str] = (),
         progress: Progress | None = None,
+        lines: int = 1,
     ) -> SearchResult: ...

@@ -22,10 +22,11 @@ class Limits:
         depth: int | None,
         seconds: float | None,
         stop: Stop | None,
+        lines: int,
     ) -> None:
         if nodes is None and depth is None and seconds is None and stop is None:
             raise ChessevalError("a search needs a limit: nodes, depth, seconds or stop")
-        for name, limit in (("nodes", nodes), ("depth", depth)):
+        for name, limit in (("nodes", nodes), ("depth", depth), ("lines", lines)):
             if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
                 raise ChessevalError(f"{name} must be a whole number, at least 1, not {limit!r}")
         if seconds is not None and not 0 <= seconds < math.inf:

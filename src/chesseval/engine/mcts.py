@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -92,9 +92,10 @@ class Mcts:
         stop: Stop | None = None,
         root_moves: Sequence[str] = (),
         progress: Progress | None = None,
+        lines: int = 1,
     ) -> SearchResult:
         """As `AlphaBeta.search`, but a node is a visit, and depth is the best line's length."""
-        limits = Limits(nodes, depth, seconds, stop)
+        limits = Limits(nodes, depth, seconds, stop, lines)
         self._line[0] = self._history.replay(fen, moves)
         self._history.write_keys(self._keys)
         chosen = self._history.next_moves(root_moves)
@@ -112,11 +113,11 @@ class Mcts:
             if count:
                 size = grow(tree, size, self._batch, *self._judge(count))
             is_over = visits == 0 or root["outcome"] != UNPROVEN or limits.expired()
-            if is_over or (depth is not None and len(best_line(tree)) >= depth):
-                return self._result()
+            if is_over or (depth is not None and len(self._best_line()) >= depth):
+                return self._result(lines)
             if progress and root["visits"] >= 2 * reported:
                 reported = int(root["visits"])
-                progress(self._result())
+                progress(self._result(lines))
 
     def _judge(self, count: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         moves = self._batch.moves[:count]
@@ -141,10 +142,22 @@ class Mcts:
             )
         return priors, values
 
-    def _result(self) -> SearchResult:
-        line, root = self._tree[best_line(self._tree)], self._tree[0]
-        if root["outcome"] != UNPROVEN:
+    def _best_line(self, passed_over: Sequence[int] = ()) -> list[int]:
+        return best_line(self._tree, np.array(passed_over, np.int64))
+
+    def _result(self, count: int) -> SearchResult:
+        lines = [self._best_line()]
+        while len(lines) < min(count, self._tree[0]["children"]):
+            lines.append(self._best_line([line[0] for line in lines]))
+        best, *others = (self._result_of(line, is_best=line is lines[0]) for line in lines)
+        return replace(best, others=tuple(others))
+
+    def _result_of(self, nodes: list[int], *, is_best: bool) -> SearchResult:
+        line, root = self._tree[nodes], self._tree[0]
+        if is_best and root["outcome"] != UNPROVEN:
             score = int(root["outcome"])
+        elif not is_best and line[0]["outcome"] != UNPROVEN:
+            score = int(np.sign(line[0]["outcome"]) - line[0]["outcome"])  # one ply further away
         elif line[0]["visits"]:
             score = round(-CERTAIN_WIN * line[0]["total"] / line[0]["visits"])
         else:

@@ -1,24 +1,27 @@
-"""The alpha-beta search.
+"""The study's alpha-beta search.
 
 Scores are only ever compared and negated. No margin is added to one, so an evaluator's scale
 cannot matter, and that rules out futility pruning, delta pruning and aspiration windows.
 """
 
-from chesseval.engine.draws import FIFTY_MOVES, ROOT, is_draw
-from chesseval.engine.endgame import is_known_win, known_win_score
+from chesseval.engine.draws import is_draw
+from chesseval.engine.nodes import (
+    SCOUT_DEPTH,
+    UNSETTLED,
+    descend,
+    descend_by_passing,
+    evaluate,
+    extend_line,
+    may_pass,
+    recall,
+)
 from chesseval.engine.ordering import begin_moves, is_quiet, next_move, reward
 from chesseval.engine.scores import DRAW, INFINITY, LONGEST_MATE, MAX_PLY, mated_in
 from chesseval.engine.selectivity import extension_for, is_pointless, reduction_for
 from chesseval.engine.state import NO, Search
-from chesseval.engine.table import NOT_EVALUATED, bound_of, settles, slot_for, store, stored_score
-from chesseval.inference.evaluator import call_evaluator
-from chesseval.rules.attacks import in_check
-from chesseval.rules.board import KING, PAWN, Board
-from chesseval.rules.moves import NO_MOVE, pass_turn, play
-from chesseval.runs.jit import inlined, kernel
-
-_SCOUT_DEPTH = 2  # Nearer the horizon, a narrow window saves less than its failures cost.
-_TABLE_CLOCK_LIMIT = FIFTY_MOVES - 10  # a key says nothing of the clock, which now matters
+from chesseval.engine.table import NOT_EVALUATED, bound_of, store
+from chesseval.rules.moves import NO_MOVE
+from chesseval.runs.jit import kernel
 
 
 @kernel
@@ -36,19 +39,15 @@ def negamax(search: Search, ply: int, depth: int, alpha: int, beta: int, is_pv: 
         if alpha >= beta:
             return alpha
 
-    first_move, evaluation = NO_MOVE, NOT_EVALUATED
-    entry = slot_for(search, board.key)
-    if entry.key == board.key:
-        trusted = not is_pv and board.halfmove_clock < _TABLE_CLOCK_LIMIT
-        if trusted and settles(entry, ply, depth, alpha, beta):
-            return stored_score(entry, ply)
-        first_move, evaluation = entry.move, entry.evaluation
+    known, first_move, evaluation = recall(search, ply, depth, alpha, beta)
+    if known != UNSETTLED and not is_pv:
+        return known
 
-    if not is_pv and _may_pass(search, ply, depth):
+    if not is_pv and may_pass(search, ply, depth):
         if evaluation == NOT_EVALUATED:
             evaluation = evaluate(search, board)
         if evaluation >= beta:
-            _pass(search, ply)
+            descend_by_passing(search, ply)
             score = -negamax(search, ply + 1, (depth - 1) // 2, -beta, 1 - beta, NO)
             if search.stopped or score >= beta:
                 return score if score < LONGEST_MATE else evaluation  # a pass proves no mate
@@ -70,7 +69,7 @@ def negamax(search: Search, ply: int, depth: int, alpha: int, beta: int, is_pv: 
         reduction = reduction_for(search, ply, depth, move, tried, is_pv)
         if reduction > 0:
             score = -negamax(search, ply + 1, left - reduction, -alpha - 1, -alpha, NO)
-        scouted = is_pv and tried > 0 and left >= _SCOUT_DEPTH and search.uses.principal_variation
+        scouted = is_pv and tried > 0 and left >= SCOUT_DEPTH and search.uses.principal_variation
         if scouted and score > alpha:
             score = -negamax(search, ply + 1, left, -alpha - 1, -alpha, NO)
         is_better = scouted and score > alpha and not search.stopped
@@ -107,12 +106,9 @@ def _quiesce(search: Search, ply: int, alpha: int, beta: int) -> int:
     if is_draw(board, search.keys, ply, frame.moves):
         return DRAW
 
-    first_move, evaluation = NO_MOVE, NOT_EVALUATED
-    entry = slot_for(search, board.key)
-    if entry.key == board.key:
-        if board.halfmove_clock < _TABLE_CLOCK_LIMIT and settles(entry, ply, 0, alpha, beta):
-            return stored_score(entry, ply)
-        first_move, evaluation = entry.move, entry.evaluation
+    known, first_move, evaluation = recall(search, ply, 0, alpha, beta)
+    if known != UNSETTLED:
+        return known
 
     may_continue = search.uses.quiescence and ply < MAX_PLY
     may_stand = not (may_continue and frame.in_check)
@@ -138,58 +134,3 @@ def _quiesce(search: Search, ply: int, alpha: int, beta: int) -> int:
 
     store(search, ply, 0, best_move, best_score, bound_of(best_score, floor, beta), evaluation)
     return best_score
-
-
-@inlined
-def evaluate(search: Search, board: Board) -> int:
-    if is_known_win(board):
-        return known_win_score(board)
-    return int(call_evaluator(search.evaluator_function, search.evaluator_state, board))
-
-
-@inlined
-def descend(search: Search, ply: int, move: int) -> bool:
-    """Plays a move, which is what counts as a node, unless none is left to spend."""
-    if search.nodes >= search.node_limit:
-        search.stopped = True
-        return False
-    search.nodes += 1
-    play(search.frames[ply].board, move, search.frames[ply + 1].board)
-    _arrive(search, ply + 1, move)
-    return True
-
-
-@inlined
-def _may_pass(search: Search, ply: int, depth: int) -> bool:
-    frame = search.frames[ply]
-    board = frame.board
-    # With king and pawns alone, passing would often be the best move.
-    has_piece = board.by_colour[board.side] & ~(board.by_type[PAWN] | board.by_type[KING]) != 0
-    is_allowed = search.uses.null_move and frame.came_by != NO_MOVE and not frame.in_check
-    return bool(is_allowed and depth >= 2 and has_piece)
-
-
-@inlined
-def _pass(search: Search, ply: int) -> None:
-    after = search.frames[ply + 1].board
-    pass_turn(search.frames[ply].board, after)
-    after.halfmove_clock = 0  # no repetition reaches back across a pass
-    _arrive(search, ply + 1, NO_MOVE)
-
-
-@inlined
-def _arrive(search: Search, ply: int, move: int) -> None:
-    frame = search.frames[ply]
-    frame.came_by, frame.in_check = move, in_check(frame.board)
-    search.keys[ROOT + ply] = frame.board.key
-
-
-@inlined
-def extend_line(search: Search, ply: int, move: int, score: int) -> None:
-    frame, child = search.frames[ply], search.frames[ply + 1]
-    frame.pv[0] = move
-    for index in range(child.pv_length):
-        frame.pv[index + 1] = child.pv[index]
-    frame.pv_length = child.pv_length + 1
-    if ply == 0:
-        search.best_move, search.best_score = move, score

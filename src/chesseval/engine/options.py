@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from chesseval.engine.clock import USUAL_OVERHEAD_MS
 from chesseval.engine.go import number_in
+from chesseval.engine.interface import SEARCH_NAMES
 from chesseval.errors import ChessevalError
 
+AUTO = "auto"
 _EMPTY = "<empty>"  # UCI's spelling of a string with nothing in it
 
 
@@ -52,13 +55,30 @@ class Text:
         return "" if text == _EMPTY else text
 
 
-Option: TypeAlias = Spin | Check | Text
+@dataclass(frozen=True)
+class Combo:
+    name: str
+    default: str
+    choices: tuple[str, ...]
+
+    def __str__(self) -> str:
+        choices = "".join(f" var {choice}" for choice in self.choices)
+        return f"{self.name} type combo default {self.default}{choices}"
+
+    def parse(self, text: str) -> str:
+        for choice in self.choices:
+            if choice.lower() == text.lower():
+                return choice
+        choices = ", ".join(self.choices)
+        raise ChessevalError(f"{self.name} must be one of {choices}, not {text[:20]!r}")
+
+
+Option: TypeAlias = Spin | Check | Text | Combo
 
 # lichess-bot's default configuration sets these, and will not start an engine that lacks one.
 WITHOUT_EFFECT: tuple[Option, ...] = (
     Spin("Threads", 1, 1, 1024),
     Text("SyzygyPath"),
-    Check("UCI_ShowWDL"),
 )
 
 
@@ -66,8 +86,11 @@ def declared_options(hash_mb: int) -> tuple[Option, ...]:
     return (
         Text("EvalFile"),
         Spin("Hash", hash_mb, 1, 4096),
-        Spin("Move Overhead", 20, 0, 5000),
+        Combo("Search", AUTO, (AUTO, *SEARCH_NAMES)),
+        Spin("MultiPV", 1, 1, 256),
+        Spin("Move Overhead", USUAL_OVERHEAD_MS, 0, 5000),
         Check("Ponder"),
+        Check("UCI_ShowWDL"),
         *WITHOUT_EFFECT,
     )
 

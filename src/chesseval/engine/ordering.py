@@ -98,6 +98,13 @@ def _put_off(frame: Frame, move: int) -> None:
 
 
 @inlined
+def skip_quiet_moves(frame: Frame) -> None:
+    """Goes on to the moves that were put off, which may still be quiet ones."""
+    if frame.stage == _QUIET:
+        frame.end = frame.cursor
+
+
+@inlined
 def last_move_loses(frame: Frame) -> bool:
     """Whether the move last handed out was put off because it loses material."""
     return bool(frame.stage == _LOSING)
@@ -122,6 +129,11 @@ def reward(search: Search, ply: int, depth: int, move: int) -> None:
     if frame.stage == _QUIET:
         for index in range(frame.cursor - 1):
             _add_history(search, frame.board, _move_in(frame.board, frame.ranked[index]), -bonus)
+
+
+@inlined
+def history_of(search: Search, board: Board, move: int) -> int:
+    return int(search.history[board.squares[origin_of(move)], target_of(move)])
 
 
 @inlined
@@ -150,7 +162,7 @@ def _rank_quiet_moves(search: Search, ply: int) -> None:
     threatened = threatened_pieces(board)
     for index in range(start, quiet_moves(board, frame.moves, start)):
         move = int64(frame.moves[index])
-        rank = search.history[board.squares[origin_of(move)], target_of(move)]
+        rank = history_of(search, board, move)
         rank += _ESCAPE_BONUS * (threatened >> origin_of(move) & 1)
         if move == search.killers[ply, 0]:
             rank = _KILLER_RANK + 1

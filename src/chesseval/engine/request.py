@@ -4,6 +4,7 @@ import math
 import threading
 import time
 
+from chesseval.engine.clock import Allowance, Pace
 from chesseval.engine.go import Go
 
 _SECONDS_AFTER_INPUT = 3.0  # for `echo go depth 9 | chesseval uci`, whose input closes at once
@@ -14,6 +15,7 @@ class Request:
 
     def __init__(self, go: Go) -> None:
         self.go = go
+        self.pace = Pace()
         self._stopped = False
         self._may_answer = threading.Event()
         self._seconds = self._began = self._input_closed = math.inf
@@ -25,9 +27,10 @@ class Request:
     def is_perft(self) -> bool:
         return "perft" in self.go.numbers
 
-    def begin(self, seconds: float | None) -> None:
-        """Starts the time for this move, or lets it start with `ponderhit`."""
-        self._began, self._seconds = time.monotonic(), math.inf if seconds is None else seconds
+    def begin(self, allowance: Allowance) -> None:
+        """Starts the time for this move. Pondering counts toward its share, but ends no search."""
+        self.pace = Pace(allowance.share)
+        self._began, self._seconds = time.monotonic(), allowance.most
 
     def stop(self) -> None:
         self._stopped = True
@@ -50,7 +53,9 @@ class Request:
         return self._has_run(_SECONDS_AFTER_INPUT, since=self._input_closed)
 
     def is_set(self) -> bool:
-        is_late = self._has_run(self._seconds, since=self._on_own_clock)
+        is_late = self._has_run(
+            0 if self.pace.is_set() else self._seconds, since=self._on_own_clock
+        )
         return self._stopped or is_late or self.has_outlasted_input()
 
     def wait_to_answer(self) -> None:

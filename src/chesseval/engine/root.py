@@ -1,7 +1,8 @@
 """The two ways from Python into the alpha-beta search: a first guess, then each deeper look."""
 
 from chesseval.engine.draws import is_draw, is_mate
-from chesseval.engine.negamax import descend, evaluate, extend_line, negamax
+from chesseval.engine.negamax import negamax
+from chesseval.engine.nodes import descend, evaluate, extend_line, is_ruled_out
 from chesseval.engine.ordering import begin_moves, next_move
 from chesseval.engine.scores import DRAW, INFINITY, mated_in
 from chesseval.engine.state import NO, YES, ZERO, Search
@@ -36,7 +37,7 @@ def guess(search: Search) -> None:
         move = next_move(search, ZERO, NO)
         if move == NO_MOVE:
             break
-        if _is_ruled_out(search, move):
+        if is_ruled_out(search, move):
             continue
         play(root.board, move, search.frames[1].board)
         score = -_glance(search)
@@ -59,7 +60,7 @@ def _search_root_moves(search: Search, depth: int, alpha: int, beta: int) -> int
         move = next_move(search, ZERO, NO)
         if move == NO_MOVE:
             break
-        if _is_ruled_out(search, move):
+        if is_ruled_out(search, move):
             continue
         if not descend(search, ZERO, move):
             return DRAW
@@ -71,14 +72,6 @@ def _search_root_moves(search: Search, depth: int, alpha: int, beta: int) -> int
             alpha = score
             extend_line(search, ZERO, move, score)
     return best_score
-
-
-@inlined
-def _is_ruled_out(search: Search, move: int) -> bool:
-    for index in range(search.root_move_count):
-        if search.root_moves[index] == move:
-            return False
-    return bool(search.root_move_count > 0)
 
 
 @inlined

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from chesseval.engine.interface import ALPHA_BETA, MCTS, MTDF, Engine
+from chesseval.engine.interface import ALPHA_BETA, MCTS, MTDF, SELECTIVE, Engine
 from chesseval.inference.evaluator import CallbackEvaluator, Evaluator
 from chesseval.rules.board import Board
 
 # Imported by name, so that an edit of one search discards none of another's games.
 SEARCHES = {
     ALPHA_BETA: ("chesseval.engine.alphabeta", "AlphaBeta"),
+    SELECTIVE: ("chesseval.engine.selective.deepening", "Selective"),
     MCTS: ("chesseval.engine.mcts", "Mcts"),
     MTDF: ("chesseval.engine.mtdf", "Mtdf"),
 }

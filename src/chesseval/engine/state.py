@@ -5,10 +5,12 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from chesseval.engine.draws import ROOT
-from chesseval.engine.features import FEATURE_NAMES
+from chesseval.engine.features import FEATURE_NAMES, STEP_NAMES
 from chesseval.engine.scores import MAX_PLY
 from chesseval.rules.board import BOARD
 from chesseval.rules.movegen import MAX_MOVES
+
+CORRECTION_SLOTS = 4096
 
 # One ply of the line being searched.
 FRAME = np.dtype(
@@ -17,6 +19,8 @@ FRAME = np.dtype(
         ("came_by", np.int64),  # the move that led here; none at the root or after a pass
         ("pv_length", np.int64),
         ("in_check", np.bool_),
+        ("is_improving", np.bool_),  # this field and the next belong to the selective search
+        ("standing", np.int64),
         ("stage", np.int64),  # this field and those below belong to `ordering`
         ("first_move", np.int64),
         ("cursor", np.int64),
@@ -48,6 +52,8 @@ SEARCH = np.dtype(
         ("frames", FRAME, MAX_PLY + 1),
         ("root_move_count", np.int64),  # 0 if every legal move may be played
         ("root_moves", np.uint16, MAX_MOVES),
+        ("adds", [(name, np.bool_) for name in STEP_NAMES]),  # from here on, the selective search's
+        ("corrections", np.int16, (2, 3, CORRECTION_SLOTS)),  # by the mover and a part of the board
     ],
     align=True,
 )

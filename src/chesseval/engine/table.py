@@ -115,6 +115,15 @@ def settles(entry: Entry, ply: int, depth: int, alpha: int, beta: int) -> bool:
 
 
 @inlined
+def improved_by_table(search: Search, ply: int, guess: int) -> int:
+    """A guess at a score, moved to whichever bound in the table it lies beyond."""
+    key = search.frames[ply].board.key
+    entry = slot_for(search, key)
+    is_beyond = entry.key == key and settles(entry, ply, 0, guess, guess)
+    return stored_score(entry, ply) if is_beyond else guess
+
+
+@inlined
 def bound_of(score: int, alpha: int, beta: int) -> int:
     return (_AT_LEAST if score > alpha else 0) | (_AT_MOST if score < beta else 0)
 

@@ -109,16 +109,17 @@ def grow(
 
 
 @compiled
-def best_line(tree: Tree) -> list[int]:
+def best_line(tree: Tree, passed_over: NDArray[np.int64]) -> list[int]:
     """The nodes along the most visited moves, but for a mate to give or to avoid."""
     line: list[int] = []
     node = tree[0]
     while node.children and node.visits:
-        best = node.first_child
-        for index in range(best + 1, best + node.children):
-            if _merit(tree[index]) > _merit(tree[best]):
+        best = _NONE
+        for index in range(node.first_child, node.first_child + node.children):
+            is_better = best == _NONE or _merit(tree[index]) > _merit(tree[best])
+            if is_better and index not in passed_over:
                 best = index
-        if line and tree[best].visits == 0:
+        if best == _NONE or (line and tree[best].visits == 0):
             break
         line.append(best)
         node = tree[best]

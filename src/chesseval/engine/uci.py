@@ -29,12 +29,12 @@ def serve(
     *,
     name: str,
     load: Callable[[str], "Evaluator"],
-    make_engine: Callable[["Evaluator", int], Engine],
+    make_engine: Callable[["Evaluator", int, str], Engine],
     hash_mb: int,
 ) -> None:
     """Obeys `lines` until `quit` or their end.
 
-    `load` takes the value of `EvalFile`, empty at first, and `make_engine` that of `Hash`.
+    `load` takes the value of `EvalFile`, empty at first, and `make_engine` `Hash` and `Search`.
     """
     options = declared_options(hash_mb)
     session = _Session(say, name, options)

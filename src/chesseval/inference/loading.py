@@ -82,6 +82,11 @@ def shipped_networks() -> dict[str, Path]:
     return {path.stem: path for path in sorted(_SHIPPED.glob("*.npz"))}
 
 
+def is_champion(net: str | Path) -> bool:
+    """Whether this is the shipped champion, by its name or its path."""
+    return net == "champion" or Path(net).resolve() == shipped_networks()["champion"].resolve()
+
+
 def network_path(net: str | Path) -> Path:
     """The file of a shipped network's name, a path that exists, or PROFILE/VARIANT[/SEED]."""
     shipped = shipped_networks()

@@ -156,6 +156,7 @@ def play(
     *,
     games: int = 100,
     nodes: int = 5000,
+    search: str | None = None,
     seed: int = 0,
     book: str | Path | None = None,
     sprt: tuple[float, float] | None = None,
@@ -176,6 +177,7 @@ def play(
         seed=seed,
         book=Path(book) if book else None,
         stockfish=_studys_stockfish,
+        searches=(search, search),
         sprt=None if sprt is None else Sprt(*sprt),
     )
     names, rows = match.names, []
@@ -195,6 +197,7 @@ def strength(
     *,
     nodes: int = 5000,
     games: int = 100,
+    search: str | None = None,
     seed: int = 0,
     workers: int | None = None,
 ) -> dict[str, Any]:
@@ -204,7 +207,7 @@ def strength(
         raise ChessevalError("nodes must be at least 1")
     engine = _studys_stockfish()
     return measure_strength(
-        str(player), engine, nodes=nodes, games=games, seed=seed, workers=workers
+        str(player), engine, nodes=nodes, games=games, seed=seed, workers=workers, search=search
     )
 
 

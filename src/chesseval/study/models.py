@@ -125,7 +125,7 @@ class Models:
         Args:
             nodes: a move, or a table with `variant`, `seed` and `nodes`.
             share: of those nodes. A ladder of one opponent gets the same share of its own.
-            search: "alpha-beta", "MCTS" or "MTD(f)".
+            search: "alpha-beta", "selective", "MCTS" or "MTD(f)".
             checkpoint: the epoch after which they play, if their training kept it.
             weights: one of the late checkpoints, "late1" to "late9" or "last", or "averaged".
         """
