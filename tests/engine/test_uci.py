@@ -310,6 +310,28 @@ def test_uci_is_answered_while_the_engine_loads(talk, material):
     talk(["uci"], say=say, load=load)
 
 
+def test_nothing_is_compiled_or_loaded_on_the_clock():
+    program = """if True:
+        from numba.core import event
+        from chesseval.cli.uci import main
+
+        class Tell(event.Listener):
+            def on_start(self, _): print("compiling", flush=True)
+            def on_end(self, _): pass
+
+        event.register("numba:compiler_lock", Tell())
+        main()
+    """
+    script = "isready\nposition startpos moves e2e4\nsetoption name MultiPV value 2\ngo btime 99\n"
+    run = subprocess.run(
+        [sys.executable, "-c", program], input=script.encode(), capture_output=True
+    )
+    before, after = run.stdout.split(b"readyok")
+    assert b"compiling" in before
+    assert b"bestmove" in after
+    assert b"compiling" not in after
+
+
 def test_the_command_starts_without_numba_or_numpy():
     script = "import sys, chesseval.cli.uci; sys.exit(len({'numba', 'numpy'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", script], check=True)

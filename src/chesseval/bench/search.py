@@ -12,9 +12,10 @@ import psutil
 from chesseval.arena.contract import Limit, Turn
 from chesseval.arena.stockfish import Stockfish, find_stockfish
 from chesseval.bench.comparison import Comparison
-from chesseval.engine.alphabeta import AlphaBeta
+from chesseval.engine.interface import ALPHA_BETA, SELECTIVE
+from chesseval.engine.searches import new_engine
 from chesseval.errors import ChessevalError
-from chesseval.inference.loading import load_evaluator
+from chesseval.inference.loading import is_champion, load_evaluator
 
 # Openings, middlegames and endings, none of them decided.
 FENS = (
@@ -43,21 +44,28 @@ def measure(
     They take turns position by position, so that a busy spell on the machine falls on both.
     """
     program = find_stockfish(stockfish)
-    return [_compare(AlphaBeta(load_evaluator(net)), program, nodes, rounds) for net in nets]
+    players = [(net, ALPHA_BETA) for net in nets]
+    players += [(net, SELECTIVE) for net in nets if is_champion(net)]
+    return [_compare(net, search, program, nodes, rounds) for net, search in players]
 
 
-def _compare(engine: AlphaBeta, program: Stockfish, nodes: int, rounds: int) -> Comparison:
+def _compare(
+    net: str | Path, search: str, program: Stockfish, nodes: int, rounds: int
+) -> Comparison:
+    evaluator = load_evaluator(net)
+    engine = new_engine(evaluator, search)
     engine.search(FENS[0], nodes=1)  # Compiles the search, or loads it.
     our_nodes = their_nodes = 0
     our_seconds = their_seconds = 0.0
     with closing(program.start()) as pipe:
         children = psutil.Process().children()
         for fen in FENS * rounds:
+            engine.new_game()  # Neither is charged for clearing its tables.
             began = time.process_time()
             our_nodes += engine.search(fen, nodes=nodes).nodes
             our_seconds += time.process_time() - began
 
-            pipe.new_game()  # Stockfish is not charged for clearing its tables.
+            pipe.new_game()
             began = _cpu_seconds(children)
             answer = pipe.search(Turn(chess.Board(fen), fen, [], {}), Limit(nodes=nodes))
             their_seconds += _cpu_seconds(children) - began
@@ -65,7 +73,7 @@ def _compare(engine: AlphaBeta, program: Stockfish, nodes: int, rounds: int) -> 
     if not their_seconds:
         raise ChessevalError(f"{nodes} nodes are too few to time")
     return Comparison(
-        what=f"Search with {engine.evaluator.name}",
+        what=f"{'Selective search' if search == SELECTIVE else 'Search'} with {evaluator.name}",
         unit="nodes/s",
         ours=our_nodes / our_seconds,
         peer=f"{program.version}, classical evaluation"

@@ -27,11 +27,13 @@ def command() -> None:
 def _search() -> None:
     from chesseval.engine.alphabeta import AlphaBeta
     from chesseval.inference.loading import load_evaluator
+    from chesseval.rules.movegen import list_legal_moves
     from chesseval.rules.notation import START_FEN, board_from_fen
 
     evaluator = load_evaluator("dense_64")
     AlphaBeta(evaluator).search(START_FEN, ["e2e4"], nodes=10)
     evaluator.probabilities(np.array([board_from_fen(START_FEN)]))
+    list_legal_moves(board_from_fen(START_FEN))
 
 
 def _search_otherwise() -> None:

@@ -29,6 +29,7 @@ class _Position(NamedTuple):
     fen: str
     moves: list[str]
     board: Board
+    legal_moves: list[int]
 
 
 class Answers:
@@ -71,7 +72,8 @@ class Answers:
         if start != ["startpos"] and start[:1] != ["fen"]:
             raise ChessevalError("position needs `startpos` or `fen FEN`, and then any `moves`")
         fen = " ".join(start[1:]) if start[0] == "fen" else START_FEN
-        self._position = _Position(fen, moves, self._history.replay(fen, moves))
+        board = self._history.replay(fen, moves)
+        self._position = _Position(fen, moves, board, list_legal_moves(board).tolist())
         self._position_was_refused = False
 
     def best_move(self, request: Request) -> str:
@@ -92,7 +94,7 @@ class Answers:
             line = list(result.pv)
         except ChessevalError as error:
             self._note(f"the search failed: {error}")
-            line = (root_moves or [*map(move_to_uci, list_legal_moves(self._position.board))])[:1]
+            line = (root_moves or [*map(move_to_uci, self._position.legal_moves)])[:1]
         if request.has_outlasted_input():
             self._note("the search was cut short, since the input has closed")
         reply = f" ponder {line[1]}" if self._values["Ponder"] and line[1:] else ""
@@ -104,10 +106,9 @@ class Answers:
             raise ChessevalError(f"perft needs a depth from 1 to {MAX_PLY}, not {depth}")
         if self._position_was_refused:
             raise ChessevalError("there is nothing to count, since the last position was refused")
-        moves = list_legal_moves(board)
         perft(board, 0)  # Compiling is no part of its time.
         request.begin(Allowance(math.inf, math.inf))
-        for move in moves:
+        for move in self._position.legal_moves:
             paths = _count_paths(board_after(board, move), depth - 1, request)
             total += paths
             self._say(f"{move_to_uci(move)}: {paths}")
@@ -147,9 +148,9 @@ class Answers:
         return legal
 
     def _search(self, request: Request, root_moves: list[str], progress: Progress) -> SearchResult:
-        go, (fen, moves, board) = request.go, self._position
+        go, (fen, moves, board, legal_moves) = request.go, self._position
         allowance = go.allowance(board["side"] == WHITE, self._values["Move Overhead"])
-        is_forced = allowance.share < math.inf and len(list_legal_moves(board)) == 1
+        is_forced = allowance.share < math.inf and len(legal_moves) == 1
         request.begin(allowance._replace(share=0) if is_forced else allowance)
         search: Callable[..., SearchResult]
         if "mate" in go.numbers:
