@@ -5,7 +5,7 @@ import math
 from chesseval.engine.interface import SearchResult
 
 # Fitted to the champion's games with itself: docs/engine.md.
-_EVEN_ODDS_OF_WINNING, _SPREAD = 100, 70  # centipawns
+_EVEN_ODDS_OF_WINNING, _SPREAD = 91, 73  # centipawns
 
 
 def chances_per_mille(result: SearchResult) -> tuple[int, int, int]:
