@@ -63,10 +63,10 @@ profiles:
     companions:
     one_seed: [dense_input, sparse_input, less_chess, no_draws, conv_depth_2, conv_depth_4, conv_depth_5, conv_width_48, conv_width_64, conv_3d, dense_768, sigmoid, leaky_relu, epochs_10, batch_128, 
         batch_512, batch_1024, some_dropout, no_dropout, batch_norm] # Each takes over an hour to train.
-    only: [dense_64, majority, material]
+    only: [dense_64, majority, material, stockfish, late_checkpoints]
   tutorial:  # a question of one's own, on more positions than `laptop`: hours
     like: laptop
-    training_positions: 1000000
+    training_positions: 1500000
     games: 200
     late_checkpoints: true
     companions:
@@ -537,7 +537,8 @@ experiments:
     variants:  # Each is compared with the one that it is like.
       halfkp: {like: dense_64, encoding: halfkp}
       king_buckets: {like: dense_64, encoding: king_buckets}
-      full_planes: {like: dense_64, encoding: full_planes}
+      squares: {like: baseline, encoding: one_hot_squares}
+      full_planes: {like: squares, encoding: full_planes}
       hanging_pieces: {like: dense_64, encoding: custom.examples:hanging_pieces}
       residual: {like: baseline, body: residual, depth: 2}
   late_checkpoints:

@@ -1,7 +1,7 @@
 """The weights that a long training passes through in its last tenth.
 
-The last few steps move a network's strength more than its seed does. Ten checkpoints, a hundredth
-of the training apart, show how much, and together they measure the recipe with less of that jitter.
+A network wanders to its last step. Ten checkpoints, a hundredth of the training apart, show how
+much, and together they measure the recipe without that jitter.
 """
 
 import math
