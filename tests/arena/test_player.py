@@ -129,6 +129,7 @@ def test_a_plugin_reaches_a_worker_and_changes_no_key(tmp_path, monkeypatch):
         (["material", "champion"], [None, None], ["selective", "selective"]),
         (["material", "dense_64"], [None, None], ["alpha-beta", "alpha-beta"]),
         (["champion", "material"], ["alpha-beta", "alpha-beta"], ["alpha-beta", "alpha-beta"]),
+        (["material", "champion"], [None, "selective"], ["selective", "selective"]),
         (["champion", "champion"], [None, "alpha-beta"], ["selective", "alpha-beta"]),
     ],
 )
@@ -137,3 +138,12 @@ def test_the_champion_brings_the_selective_search_to_both_sides(names, asked, ex
     assert [player.search for player in players] == expected
     # The study, and the scale's reference players, keep to the study's search.
     assert Player("champion").search == "alpha-beta"
+
+
+def test_a_copy_of_the_champion_is_the_champion(tmp_path):
+    copy = tmp_path / "copy.npz"
+    copy.write_bytes(load_model("champion").source.read_bytes())
+    assert (
+        parse_players([str(copy)], [Limit(nodes=1)], [None], stockfish=None)[0].search
+        == "selective"
+    )

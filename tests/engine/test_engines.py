@@ -69,16 +69,19 @@ def test_several_lines_are_legal_and_begin_differently(engine, games, nodes):
         lines = [found, *found.others]
         assert found.nodes <= nodes
         assert len({line.move for line in lines}) == len(lines)
-        assert nodes < 3_000 or len(lines) == min(4, game.legal_moves.count())
+        assert nodes < 3_000 or found.mate or len(lines) == min(4, game.legal_moves.count())
         for line in lines:
             game.variation_san(map(chess.Move.from_uci, line.pv))
 
 
 def test_the_second_line_has_its_own_mate(engine):
     found = engine.search("7k/8/6K1/8/8/8/8/RR6 w - - 0 1", nodes=5_000, lines=256)
-    assert len(found.others) + 1 == chess.Board("7k/8/6K1/8/8/8/8/RR6 w").legal_moves.count()
     assert (found.mate, found.move[-1]) == (1, "8")
-    assert found.others[0].mate == 1 or isinstance(engine, Mcts)  # which ends at its first proof
+    if isinstance(engine, Mcts):  # It ends at its first proof, and makes up no other score.
+        assert found.others == ()
+    else:
+        assert len(found.others) + 1 == chess.Board("7k/8/6K1/8/8/8/8/RR6 w").legal_moves.count()
+        assert found.others[0].mate == 1
 
 
 def test_earlier_searches_make_no_difference(kind, scaled, games):

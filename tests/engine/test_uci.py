@@ -322,7 +322,7 @@ def test_nothing_is_compiled_or_loaded_on_the_clock():
         event.register("numba:compiler_lock", Tell())
         main()
     """
-    script = "isready\nposition startpos moves e2e4\nsetoption name MultiPV value 2\ngo btime 99\n"
+    script = "isready\nsetoption name MultiPV value 2\ngo wtime 99\ngo mate 2\n"
     run = subprocess.run(
         [sys.executable, "-c", program], input=script.encode(), capture_output=True
     )

@@ -67,7 +67,9 @@ def parse_players(
     if free:
         from chesseval.inference.loading import is_champion
 
-        if any(is_champion(players[index].model.source) for index in free):
+        named = [index for index, search in enumerate(searches) if search == SELECTIVE]
+        models = [getattr(players[index], "model", None) for index in free + named]
+        if any(model and is_champion(model.source) for model in models):
             for index in free:
                 players[index] = replace(players[index], search=SELECTIVE)
     return players

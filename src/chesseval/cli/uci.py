@@ -18,6 +18,8 @@ from chesseval.engine.uci import serve
 if TYPE_CHECKING:
     from chesseval.inference.evaluator import Evaluator
 
+_TABLE_MB, _TREE_MB = 16, 512
+
 
 def main() -> None:
     """For clients that can name a program but pass it no arguments."""
@@ -35,6 +37,8 @@ def command(net: str, mcts: bool) -> None:
     others.
     """
 
+    usual_mb = _TREE_MB if mcts else _TABLE_MB
+
     def load(eval_file: str) -> "Evaluator":
         from chesseval.inference.loading import load_evaluator
 
@@ -48,8 +52,10 @@ def command(net: str, mcts: bool) -> None:
             search = MCTS if mcts else own_search(evaluator)
             # By NET and not by EvalFile, so that a change of network changes nothing else.
             search = SELECTIVE if search != MCTS and is_champion(net) else search
-        size = "tree_mb" if search == MCTS else "hash_mb"
-        return new_engine(evaluator, search, **{size: hash_mb})
+        if search != MCTS:
+            return new_engine(evaluator, search, hash_mb=hash_mb)
+        # A tree would fill the table's default size in a tenth of a second.
+        return new_engine(evaluator, search, tree_mb=_TREE_MB if hash_mb == usual_mb else hash_mb)
 
     # Python would put off Ctrl-C until compiled code returns, and there is nothing to save.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -57,7 +63,7 @@ def command(net: str, mcts: bool) -> None:
     # A stream of its own: Python cannot shut down while a thread is reading `sys.stdin`.
     lines = os.fdopen(os.dup(sys.stdin.fileno()), encoding="utf-8-sig", errors="replace")
     name = f"chesseval {Path(net).stem}"
-    serve(lines, _say, name=name, load=load, make_engine=make_engine, hash_mb=512 if mcts else 16)
+    serve(lines, _say, name=name, load=load, make_engine=make_engine, hash_mb=usual_mb)
 
 
 def _say(line: str) -> None:

@@ -10,7 +10,7 @@ from chesseval.engine.chances import chances_per_mille
 from chesseval.engine.clock import Allowance
 from chesseval.engine.history import History
 from chesseval.engine.interface import Engine, Progress, SearchResult, Stop
-from chesseval.engine.mate import find_mate
+from chesseval.engine.mate import compile_mate_search, find_mate
 from chesseval.engine.options import WITHOUT_EFFECT, Option, read_setoption
 from chesseval.engine.request import Request
 from chesseval.engine.scores import MAX_PLY
@@ -50,6 +50,7 @@ class Answers:
         self._network_refusal: str | None = None
         self.set_position(["startpos"])
         self._start_engine(load(""), self._values)
+        compile_mate_search()
 
     def new_game(self) -> None:
         self._engine.new_game()

@@ -9,6 +9,7 @@ from chesseval.engine.interface import Engine, Progress, SearchResult, Stop
 from chesseval.engine.root import deepen
 from chesseval.engine.scores import INFINITY, MATE, MAX_PLY
 from chesseval.inference.evaluator import MaterialEvaluator
+from chesseval.rules.notation import START_FEN
 
 # The engine's own search gets this many nodes, times the growth for each move of the mate.
 _FIRST_LOOK_NODES, _GROWTH_PER_MOVE = 256, 4
@@ -65,6 +66,10 @@ def find_mate(
     )
     until.hear(proof)
     return replace(proof if until.has_mate else found, nodes=found.nodes + proof.nodes)
+
+
+def compile_mate_search() -> None:
+    _MateSearch(MaterialEvaluator(), hash_mb=1).search(START_FEN, nodes=1)
 
 
 class _MateSearch(AlphaBeta):

@@ -149,8 +149,9 @@ class Mcts:
         lines = [self._best_line()]
         while len(lines) < min(count, self._tree[0]["children"]):
             lines.append(self._best_line([line[0] for line in lines]))
-        best, *others = (self._result_of(line, is_best=line is lines[0]) for line in lines)
-        return replace(best, others=tuple(others))
+        visited = [line for line in lines[1:] if self._tree[line[0]]["visits"]]
+        others = tuple(self._result_of(line, is_best=False) for line in visited)
+        return replace(self._result_of(lines[0], is_best=True), others=others)
 
     def _result_of(self, nodes: list[int], *, is_best: bool) -> SearchResult:
         line, root = self._tree[nodes], self._tree[0]

@@ -83,8 +83,8 @@ def shipped_networks() -> dict[str, Path]:
 
 
 def is_champion(net: str | Path) -> bool:
-    """Whether this is the shipped champion, by its name or its path."""
-    return net == "champion" or Path(net).resolve() == shipped_networks()["champion"].resolve()
+    """Whether this has the weights of the shipped champion, under whatever name."""
+    return net == "champion" or load_model(net).digest == load_model("champion").digest
 
 
 def network_path(net: str | Path) -> Path:

@@ -1,4 +1,4 @@
-"""The selective alpha-beta search. With none of its steps, it is the study's, node for node."""
+"""The selective alpha-beta search. Without its steps it is the study's, whose comments apply."""
 
 from chesseval.engine.draws import is_draw
 from chesseval.engine.nodes import (
