@@ -67,7 +67,7 @@ profiles:
       sigmoid, batch_128, batch_1024, no_dropout, batch_norm, late_checkpoints]
   tutorial:  # a question of one's own, on more positions than `laptop`: hours
     like: laptop
-    training_positions: 1000000
+    training_positions: 1500000
     games: 200
     late_checkpoints: true
     companions:
@@ -538,7 +538,8 @@ experiments:
     variants:  # Each is compared with the one that it is like.
       halfkp: {like: dense_64, encoding: halfkp}
       king_buckets: {like: dense_64, encoding: king_buckets}
-      full_planes: {like: dense_64, encoding: full_planes}
+      squares: {like: baseline, encoding: one_hot_squares}
+      full_planes: {like: squares, encoding: full_planes}
       hanging_pieces: {like: dense_64, encoding: custom.examples:hanging_pieces}
       residual: {like: baseline, body: residual, depth: 2}
   late_checkpoints:
