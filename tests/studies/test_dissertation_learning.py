@@ -33,5 +33,5 @@ def test_a_runs_finding_gives_r_with_and_without_what_failed_to_learn():
     everyone, without, learning = finding(study)
     for sentence, rows in (everyone, results), (without, results.query("variant != 'sigmoid'")):
         assert f"r = {rows['validation_accuracy'].corr(rows['elo']):.2f} (" in sentence
-    assert without.startswith("Without sigmoid,")
+    assert without.startswith("Without the networks of sigmoid that")
     assert learning.startswith("Of 34 variants")
