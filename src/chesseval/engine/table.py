@@ -3,13 +3,13 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from llvmlite import ir
-from numba import from_dtype, intp, void
+from numba import from_dtype, intp
 from numba.extending import intrinsic
 
 from chesseval.engine.scores import INFINITY, LONGEST_MATE
 from chesseval.engine.state import Search
 from chesseval.errors import ChessevalError
+from chesseval.inference.vectors import prefetch
 from chesseval.rules.board import BLACK_TO_MOVE_KEY, EMPTY, PIECE_KEYS, Board
 from chesseval.rules.moves import NO_MOVE, origin_of, target_of
 from chesseval.runs.jit import inlined
@@ -71,19 +71,7 @@ def _entry_from_address(_typing: Any, _address: Any) -> Any:
     return _ENTRY_TYPE(intp), generate
 
 
-def _prefetch_entry(_typing: Any, _entry: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        reading, keep_nearest, data = (ir.Constant(ir.IntType(32), n) for n in (0, 3, 1))
-        values = [builder.bitcast(args[0], ir.IntType(8).as_pointer()), reading, keep_nearest, data]
-        prototype = ir.FunctionType(ir.VoidType(), [value.type for value in values])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", (), prototype), values)
-        return context.get_dummy_value()
-
-    return void(_ENTRY_TYPE), generate
-
-
 _entry_at = intrinsic(_entry_from_address)
-_prefetch = intrinsic(_prefetch_entry)
 
 
 @inlined
@@ -98,7 +86,7 @@ def prefetch_after(search: Search, board: Board, move: int) -> None:
     origin, target = origin_of(move), target_of(move)
     piece, victim = board.squares[origin], board.squares[target]
     key = board.key ^ BLACK_TO_MOVE_KEY ^ PIECE_KEYS[piece, origin] ^ PIECE_KEYS[piece, target]
-    _prefetch(slot_for(search, key if victim == EMPTY else key ^ PIECE_KEYS[victim, target]))
+    prefetch(slot_for(search, key if victim == EMPTY else key ^ PIECE_KEYS[victim, target]), 0)
 
 
 @inlined

@@ -1,18 +1,16 @@
 """A program's operations while they are being written."""
 
 import math
-from functools import cache
 from typing import Any
 
-import numba
 import numpy as np
-from numba.core.codegen import get_host_cpu_features
 from numpy.typing import NDArray
 
 from chesseval.inference import operations as op
 from chesseval.inference.layers import Rectifier, Sigmoid
 from chesseval.inference.memory import Grid, Memory, padded, round_up
 from chesseval.inference.stages import Floats, Linear, Window
+from chesseval.inference.vectors import sums_in_registers
 
 _PANEL_OVERHEAD = 32  # In columns' worth of time.
 
@@ -65,16 +63,6 @@ def activation_fields(stage: Window) -> dict[str, Any]:
 
 def panel_width(outputs: int) -> int:
     """The width that costs least, counting both the padding and the work of starting a panel."""
-    widest = _sums_in_registers()
+    widest = sums_in_registers()
     widths = [width for width in op.PANEL_WIDTHS if width <= widest]
     return min(widths, key=lambda width: math.ceil(outputs / width) * (width + _PANEL_OVERHEAD))
-
-
-@cache
-def _sums_in_registers() -> int:
-    """How many the CPU can hold, with a few registers left for the terms."""
-    chosen = numba.config.CPU_FEATURES
-    features = (get_host_cpu_features() if chosen is None else chosen).split(",")
-    if "+avx512f" in features:
-        return 288
-    return 96 if "+avx" in features or "+neon" in features else 32

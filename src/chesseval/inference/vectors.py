@@ -6,12 +6,13 @@ Every operation works lane by lane, so the size of the registers never changes a
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
-from numba.core.cgutils import get_or_insert_function, pack_array, unpack_tuple
+from numba import config, types
+from numba.core.cgutils import get_or_insert_function, pack_array, unpack_tuple, voidptr_t
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, register_model
 
 LANES = 16  # In a line. Every row of numbers is padded with zeros to a multiple of this.
@@ -37,6 +38,16 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 register_model(_VectorType)(_VectorModel)
+
+
+@cache
+def sums_in_registers() -> int:
+    """How many the CPU can hold, with a few registers left for the terms."""
+    chosen = config.CPU_FEATURES
+    features = (get_host_cpu_features() if chosen is None else chosen).split(",")
+    if "+avx512f" in features:
+        return 288
+    return 96 if "+avx" in features or "+neon" in features else 32
 
 
 def _intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
@@ -83,6 +94,19 @@ def store(_typing: Any, floats: Any, index: Any, vector: Any) -> Any:
             builder.store(line, place, align=4)
 
     return types.void(floats, types.int64, vector), generate
+
+
+@_intrinsic
+def prefetch(_typing: Any, pointer: Any, index: Any) -> Any:
+    """Starts fetching pointer[index] into the cache. Any address is safe."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        place = builder.bitcast(builder.gep(arguments[0], [arguments[1]]), voidptr_t)
+        prototype = ir.FunctionType(ir.VoidType(), [voidptr_t, _INT32, _INT32, _INT32])
+        function = get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
+        builder.call(function, [place, *map(_INT32, (0, 3, 1))])  # to read, kept nearest, as data
+
+    return types.void(pointer, types.int64), generate
 
 
 def _line_places(builder: Any, floats: Any, index: Any, vector: _VectorType) -> list[Any]:

@@ -2,17 +2,20 @@
 
 Grids are [positions, rows, columns, channels]. Both passes keep 96 sums in registers, which are
 three cells of 32 channels, and add a row of 96 numbers to them for each value that is not zero.
+Their lists end in a marker: LLVM would unroll a counted loop, and so add a branch to guess wrong.
 """
 
 import numpy as np
 
 from chesseval.inference.vectors import (
+    LANES,
     Pointer,
     Vector,
     floats_at,
     load,
     maximum,
     multiply_add,
+    prefetch,
     store,
     where_greater,
 )
@@ -62,7 +65,7 @@ def correlate(sparse: Floats, dense: Floats, arena: Arena) -> Floats:
         sums,
         arena.zeros(rows + 3, columns + 1, _PANEL),
         arena.empty(rows * columns * channels + GROUP, dtype=np.int32),
-        arena.empty(channels, rows * columns | 1, 2, dtype=np.int32),
+        arena.empty(channels, (rows * columns + 1) | 1, 2, dtype=np.int32),
     )
     gradient = sums.transpose(2, 3, 0, 4, 1).reshape(3, 3, width, channels)
     return gradient[:, :, : dense.shape[3], : sparse.shape[3]]
@@ -76,6 +79,13 @@ def finish(outputs: Pointer, at: int, sums: Vector, lanes: int, ending: int) -> 
         store(outputs, at, where_greater(load(outputs, at, lanes), 0, sums))
     else:
         store(outputs, at, sums)
+
+
+@inlined
+def fetch(floats: Pointer, start: int, count: int) -> None:
+    """A batch outgrows the cache, so each pass asks for what comes next while it multiplies."""
+    for at in range(start, start + count, LANES):
+        prefetch(floats, at)
 
 
 @compiled
@@ -96,6 +106,7 @@ def _convolve(
         for cell in range(rows * columns):
             count = list_nonzeros(inputs, cell * channels, channels, nonzeros, count)
             firsts[cell + 1] = count
+        nonzeros[count] = rows * columns * channels
         for panel in range(len(panels)):
             weights, shift = floats_of(panels[panel]), floats_of(bias[panel * _PANEL :])
             for column in range(columns):
@@ -106,8 +117,12 @@ def _convolve(
                 for row in range(rows):
                     below, cell = load(shift, 0, _PANEL), row * columns + column
                     window = (cell - 1) * channels
-                    for entry in range(firsts[row * columns + left], firsts[row * columns + right]):
-                        index = nonzeros[entry]
+                    ahead = (columns + column) * rows + row  # a cell of the next position
+                    fetch(inputs, ahead * channels + panel * _PANEL, _PANEL)
+                    fetch(results, ahead * width + panel * _PANEL, _PANEL)
+                    entry, end = firsts[row * columns + left], (row * columns + right) * channels
+                    while nonzeros[entry] < end:
+                        index, entry = nonzeros[entry], entry + 1
                         value, at = inputs[index], (index - window) * _SUMS
                         below = multiply_add(value, load(weights, at, _PANEL), below)
                         here = multiply_add(value, load(weights, at + _PANEL, _PANEL), here)
@@ -127,7 +142,8 @@ def _correlate(
     """`framed` is a panel of `dense` among zeros. One column of them serves both sides."""
     _, rows, columns, channels = sparse.shape
     width, stride = dense.shape[3], (columns + 1) * _PANEL
-    cells = np.arange(rows * columns)
+    size, share = rows * columns, rows * columns * width // channels
+    cells = np.arange(size)
     corners = (cells + cells // columns) * _PANEL  # where each cell's window starts in `framed`
     lengths = np.empty(channels, np.int32)
     frame = floats_of(framed)
@@ -135,19 +151,24 @@ def _correlate(
         _list_by_channel(sparse[position], corners, indices_of(found), lists, lengths)
         source = floats_of(dense[position])
         for panel in range(len(sums)):
-            for cell in range(rows * columns):
+            for cell in range(size):
                 values = load(source, cell * width + panel * _PANEL, _PANEL)
                 store(frame, corners[cell] + stride + _PANEL, values)
             for channel in range(channels):
+                # A share of the next position.
+                fetch(floats_of(sparse[position]), (channels + channel) * size, size)
+                fetch(source, width * size + channel * share, share)
                 if not lengths[channel]:
                     continue
                 places, totals = indices_of(lists[channel]), floats_of(sums[panel, channel])
                 factors = floats_at(lists[channel].ctypes.data)
+                places[2 * lengths[channel]] = -1
                 for row in range(3):
-                    total = load(totals, row * _SUMS, _SUMS)
-                    for entry in range(lengths[channel]):
-                        three_cells = load(frame, places[2 * entry] + row * stride, _SUMS)
-                        total = multiply_add(factors[2 * entry + 1], three_cells, total)
+                    total, entry = load(totals, row * _SUMS, _SUMS), 0
+                    while places[entry] >= 0:
+                        three_cells = load(frame, places[entry] + row * stride, _SUMS)
+                        total = multiply_add(factors[entry + 1], three_cells, total)
+                        entry += 2
                     store(totals, row * _SUMS, total)
 
 

@@ -19,9 +19,10 @@ from chesseval.inference.vectors import (
     multiply_add,
     store,
     subtract,
+    sums_in_registers,
 )
 from chesseval.networks.cpu.arena import Arena, Floats, rounded_up
-from chesseval.networks.cpu.convolutions import finish
+from chesseval.networks.cpu.convolutions import fetch, finish
 from chesseval.networks.cpu.nonzeros import floats_of
 from chesseval.runs.jit import compiled, inlined, kernel
 
@@ -29,13 +30,14 @@ _Vectors = tuple[Vector, ...]
 
 _TILE, _SPAN = 4, 6
 _PLACES = _SPAN * _SPAN
-_PANEL = 32  # channels
-_POSITIONS_AT_ONCE = 2  # an even number, whose tiles stay in the second cache
+_ROWS = 4  # of a product at once, whose sums keep the multipliers busy
+_PANEL = 2 * LANES if sums_in_registers() >= _ROWS * 2 * LANES else LANES  # channels
+_POSITIONS_AT_ONCE = 2  # More would leave the nearest cache.
 _ALONG_ONE_AXIS = np.array(
     [[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]
 )
 _FORTH = (np.kron(_ALONG_ONE_AXIS, _ALONG_ONE_AXIS) / 24**2).astype(np.float32)
-_BACK = np.pad(_FORTH.T, [(0, 1), (0, 0)]).copy()  # with an even number of rows
+_BACK = np.pad(_FORTH.T, [(0, 3), (0, 0)]).copy()  # with a multiple of _ROWS rows
 
 
 class _Matrix(NamedTuple):
@@ -76,7 +78,7 @@ def correlate(slopes: Floats, grids: Floats, arena: Arena) -> Floats:
 def _room(grids: Floats, width: int, arena: Arena) -> tuple[Floats, Floats, Floats, Floats]:
     """For inputs and for outputs: a row of tiles half transformed, and then finished tiles."""
     _, rows, columns, channels = grids.shape
-    tiles = _POSITIONS_AT_ONCE * rows * columns // _TILE**2
+    tiles = rounded_up(_POSITIONS_AT_ONCE * rows * columns // _TILE**2, _ROWS)
     return (
         arena.zeros(_SPAN + 1, columns + 2, channels),
         arena.empty(_SPAN, columns, width),
@@ -104,12 +106,14 @@ def _convolve(
     tiles: Floats,
     products: Floats,
 ) -> None:
-    (_, channels, width), each = weights.shape, len(tiles) // _POSITIONS_AT_ONCE
+    (_, channels, width), each = weights.shape, grids.shape[1] * grids.shape[2] // _TILE**2
     for first in range(0, len(grids), _POSITIONS_AT_ONCE):
         count = min(_POSITIONS_AT_ONCE, len(grids) - first)
         for position in range(count):
             _transform_inputs(grids[first + position], padded, tiles[position * each :])
         for place in range(_PLACES):
+            _fetch(grids, first + count, place)
+            _fetch(outputs, first, place)
             left = _Matrix(floats_of(tiles[0, place]), _PLACES * channels, 1)
             right = _Matrix(floats_of(weights[place]), width, 1)
             results = _Matrix(floats_of(products[0, place]), _PLACES * width, 1)
@@ -129,13 +133,15 @@ def _correlate(
     tiles: Floats,
     products: Floats,
 ) -> None:
-    (_, channels, width), each = sums.shape, len(tiles) // _POSITIONS_AT_ONCE
+    (_, channels, width), each = sums.shape, grids.shape[1] * grids.shape[2] // _TILE**2
     for first in range(0, len(grids), _POSITIONS_AT_ONCE):
         count = min(_POSITIONS_AT_ONCE, len(grids) - first)
         for position in range(count):
             _transform_inputs(grids[first + position], padded, tiles[position * each :])
             _transform_slopes(slopes[first + position], half, products[position * each :])
         for place in range(_PLACES):
+            _fetch(grids, first + count, place)
+            _fetch(slopes, first + count, place)
             left = _Matrix(floats_of(tiles[0, place]), 1, _PLACES * channels)
             right = _Matrix(floats_of(products[0, place]), _PLACES * width, 1)
             results = _Matrix(floats_of(sums[place]), width, 1)
@@ -143,21 +149,28 @@ def _correlate(
 
 
 @inlined
-def _multiply(
-    left: _Matrix, right: _Matrix, results: _Matrix, shape: tuple[int, int, int], adds: bool
-) -> None:
-    """After an odd number of rows, `left` and `results` need room for one more."""
-    rows, depth, width = shape
-    whole = width - width % _PANEL
-    for column in range(0, whole, _PANEL):
-        for row in range(0, rows, 2):
-            _two_rows(left, right, results, row, column, depth, adds, _PANEL)
-    for row in range(0, rows if whole < width else 0, 2):
-        _two_rows(left, right, results, row, whole, depth, adds, LANES)
+def _fetch(grids: Floats, first: int, place: int) -> None:
+    """One place's share of the positions from `first` on."""
+    share = _POSITIONS_AT_ONCE * grids[0].size // _PLACES
+    fetch(floats_of(grids), first * grids[0].size + place * share, share)
 
 
 @inlined
-def _two_rows(
+def _multiply(
+    left: _Matrix, right: _Matrix, results: _Matrix, shape: tuple[int, int, int], adds: bool
+) -> None:
+    """`left` and `results` need room for a multiple of _ROWS rows."""
+    rows, depth, width = shape
+    whole = width - width % _PANEL
+    for column in range(0, whole, _PANEL):
+        for row in range(0, rows, _ROWS):
+            _four_rows(left, right, results, row, column, depth, adds, _PANEL)
+    for row in range(0, rows if whole < width else 0, _ROWS):
+        _four_rows(left, right, results, row, whole, depth, adds, LANES)
+
+
+@inlined
+def _four_rows(
     left: _Matrix,
     right: _Matrix,
     results: _Matrix,
@@ -167,28 +180,22 @@ def _two_rows(
     adds: bool,
     lanes: int,
 ) -> None:
-    """Each load of `right` serves both."""
-    line, first, at = (
-        load(right.floats, column, lanes),
-        row * left.down,
-        row * results.down + column,
-    )
-    upper, lower = (
-        multiply(left.floats[first], line),
-        multiply(left.floats[first + left.down], line),
-    )
-    for term in range(1, depth):
-        line, factor = (
-            load(right.floats, term * right.down + column, lanes),
-            first + term * left.across,
-        )
-        upper = multiply_add(left.floats[factor], line, upper)
-        lower = multiply_add(left.floats[factor + left.down], line, lower)
+    """Each load of `right` serves them all."""
+    at, step = row * results.down + column, results.down
+    a = b = c = d = multiply(0, load(right.floats, column, lanes))
+    for term in range(depth):
+        line = load(right.floats, term * right.down + column, lanes)
+        factor = row * left.down + term * left.across
+        a = multiply_add(left.floats[factor], line, a)
+        b = multiply_add(left.floats[factor + left.down], line, b)
+        c = multiply_add(left.floats[factor + 2 * left.down], line, c)
+        d = multiply_add(left.floats[factor + 3 * left.down], line, d)
     if adds:
-        upper = add(upper, load(results.floats, at, lanes))
-        lower = add(lower, load(results.floats, at + results.down, lanes))
-    store(results.floats, at, upper)
-    store(results.floats, at + results.down, lower)
+        a = add(a, load(results.floats, at, lanes))
+        b = add(b, load(results.floats, at + step, lanes))
+        c = add(c, load(results.floats, at + 2 * step, lanes))
+        d = add(d, load(results.floats, at + 3 * step, lanes))
+    _store_all(results.floats, at, step, (a, b, c, d))
 
 
 @kernel
