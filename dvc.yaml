@@ -333,7 +333,7 @@ stages:
         - src/chesseval/stats
         - src/chesseval/study
         - src/chesseval/report
-        - src/chesseval/studies/dissertation
+        - src/chesseval/studies
       outs:
         - reports/${profile}/${key}.ipynb
         - reports/${profile}/${key}.html

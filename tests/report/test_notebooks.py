@@ -31,6 +31,7 @@ def test_a_notebook_is_kept_with_parameters_and_without_outputs(path):
         *(("laptop", page) for page in ("chapter4", *COMPANIONS)),
         ("tutorial", "tutorial"),
         ("full", "late_checkpoints"),
+        ("full", "scaling"),
         ("laptop", "front"),
     ],
 )

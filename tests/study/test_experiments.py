@@ -18,7 +18,9 @@ from chesseval.study.params import load_params
 from chesseval.study.workspace import TEMPLATE
 
 PARAMS = (TEMPLATE / "params.yaml").read_text()
-WITHOUT = PARAMS[: PARAMS.index("\n# Further questions")].replace(", late_checkpoints]", "]")
+WITHOUT = PARAMS[: PARAMS.index("\n# Further questions")].replace(
+    ", late_checkpoints, scaling]", "]"
+)
 
 
 @pytest.fixture

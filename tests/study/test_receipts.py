@@ -9,10 +9,11 @@ import pytest
 
 from chesseval.errors import ChessevalError
 from chesseval.networks import learner
+from chesseval.studies.comparison.measures import puzzles_solved
 from chesseval.study.chapters import chapter_results
 from chesseval.study.estimate import estimate
 from chesseval.study.receipts import restore_receipts
-from chesseval.study.records import Records, read_games
+from chesseval.study.records import Records, packed, read_games
 from chesseval.study.study import Study
 
 
@@ -57,6 +58,38 @@ def test_a_restored_control_is_not_scored_again(tmp_path, published):
     assert restore_receipts(study.store, study.reports / "train2") == 1
     assert Study(root=tmp_path).train("majority").table.equals(table)
     assert not (study.store.root / "control").exists()
+
+
+def test_a_restored_network_is_not_trained_for_what_was_measured_of_it(tmp_path, published, change):
+    def puzzles():
+        study = Study(root=tmp_path, name="puzzles")
+        return study, study.measure(puzzles_solved, study.train("logistic"))
+
+    change(tmp_path, {"profiles.tiny.companions": "quick", "comparison.quick.corpus": "few"})
+    study, table = puzzles()
+    for kind in ("training", "solve_puzzles"):
+        shutil.rmtree(study.store.root / kind)
+    restore_receipts(study.store, study.reports / "puzzles/records")
+    pd.testing.assert_frame_equal(puzzles()[1], table)
+    assert trained(tmp_path) == 0
+
+    change(tmp_path, {"comparison.quick.puzzles_to_a_band": 1})
+    assert puzzles()[1].puzzles.max() == 1 < table.puzzles.max()
+
+
+def test_an_experiment_with_fewer_games_is_restored_too(tmp_path, published, change):
+    def rated():
+        study = Study(root=tmp_path, name="brief")
+        return study, study.rate(study.train({"once": once}), games=2)
+
+    once = {"like": "logistic", "epochs": 1, "batch_size": 32}
+    change(tmp_path, {"experiments": {"brief": {"games": 2, "variants": {"once": once}}}})
+    change(tmp_path, {"profiles.tiny.only": ["logistic", "brief"], "profiles.tiny.games": 4})
+    study, table = rated()
+    shutil.rmtree(study.store.root / "training")
+    restore_receipts(study.store, study.reports / "brief/records")
+    pd.testing.assert_frame_equal(rated()[1], table)
+    assert trained(tmp_path) == 0
 
 
 def test_another_seed_trains_alone(tmp_path, published, change):
@@ -107,11 +140,15 @@ def test_a_restored_network_is_trained_for_games_that_the_store_lacks(tmp_path, 
 
 
 def test_games_that_are_played_again_replace_the_restored_ones(tmp_path, published):
-    games, packed = read_games(tmp_path / "reports/tiny/play2"), tmp_path / "games.pgn.xz"
-    packed.write_bytes(lzma.compress("".join(games.pgn).encode()))
+    games = read_games(tmp_path / "reports/tiny/play2")
+    Records({"games": games}).write(tmp_path)
+    for file in list(tmp_path.glob("games.*")):
+        packed(file).write_bytes(lzma.compress(file.read_bytes()))
+        file.unlink()
+    pd.testing.assert_frame_equal(read_games(tmp_path), games)
     Records({"games": games[::-1]}).write(tmp_path)
     assert read_games(tmp_path).pgn.tolist() == games.pgn[::-1].tolist()
-    assert not packed.exists()
+    assert not list(tmp_path.glob("*.xz"))
 
 
 def test_a_new_child_trains_its_parent(tmp_path, published, change):

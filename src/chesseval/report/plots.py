@@ -171,15 +171,24 @@ def forest(
     return with_key(figure, keys | _published_key(comparisons, ["difference"]))
 
 
-def against_elo(results: pd.DataFrame, metrics: Metrics, *, label: str | None = None) -> Figure:
-    """Each network's `elo`, with its interval, against other columns. `label` is that of `elo`."""
-    labels, figure = _labels(metrics, results, "elo"), _figure(3.9)
-    keys = {"one network, with its interval": SEED}
+def against_elo(
+    results: pd.DataFrame, metrics: Metrics, *, label: str | None = None, by: str | None = None
+) -> Figure:
+    """Each network's `elo`, with its interval, against other columns. `label` is that of `elo`.
+
+    `by` names a column whose values each get a colour.
+    """
+    labels, figure = _labels(metrics, results, "elo", *filter(None, [by])), _figure(3.9)
+    groups = [("one network, with its interval", results, SEED["color"])]
+    if by:
+        groups = [(n, results[results[by] == n], c) for n, c in _colours(results[by]).items()]
+    keys = {name: SEED | {"color": colour} for name, _, colour in groups}
     small: dict[str, Any] = PUBLISHED | {"markersize": 4}
     panels = _panels(figure, len(labels), sharey=True)
     for axes, metric in zip(panels, labels, strict=True):
-        ratings = ends_of(open_ends(results), "elo")
-        draw_estimates(axes, results[metric], ratings, SEED, rows=False, bar=_FAINT)
+        for name, rows, colour in groups:
+            ratings, bar = ends_of(open_ends(rows), "elo"), _FAINT | {"color": colour}
+            draw_estimates(axes, rows[metric], ratings, keys[name], rows=False, bar=bar)
         theirs = results.reindex(columns=[f"published_{metric}", "published_elo"]).dropna()
         axes.plot(*theirs.drop_duplicates().to_numpy(float).T, **small)
         keys |= _published_key(theirs, [metric])

@@ -24,7 +24,7 @@ from chesseval.study.corpora import companions_corpora, read_corpus
 from chesseval.study.inputs import LIBRARIES, other_inputs, write_inputs
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.named_networks import WEIGHTS, stored_network, trained_in
-from chesseval.study.records import FORMAT_VERSION
+from chesseval.study.records import FORMAT_VERSION, packed, read_bytes, stored
 from chesseval.study.sections import section_of_page
 from chesseval.study.survey import identity_of
 from chesseval.study.workspace import Workspace
@@ -109,8 +109,13 @@ def _require_same_inputs(kept: Stages, published: Path, draft: Path) -> None:
 
 
 def _records(path: Path) -> list[bytes]:
-    files = sorted(path.rglob("*.csv")) if path.is_dir() else [path]
-    return [file.read_bytes() for file in files if file.is_file()]
+    found = path.rglob("*.csv*") if path.is_dir() else [path]
+    files = sorted({_unpacked(file) for file in found})
+    return [read_bytes(file) for file in files if stored(file).is_file()]
+
+
+def _unpacked(file: Path) -> Path:
+    return file.with_name(file.name.removesuffix(".xz"))
 
 
 def _copy(stages: Stages, source: Path, draft: Path) -> None:
@@ -121,12 +126,12 @@ def _copy(stages: Stages, source: Path, draft: Path) -> None:
         for file in path.rglob("*") if path.is_dir() else [path]:
             if not file.is_file() or file.name.startswith(".") or file.suffix == ".npz":
                 continue
-            if file.name.endswith(".pgn.xz") and file.with_suffix("").exists():
+            if file != stored(_unpacked(file)):
                 continue  # It was restored, and the games were played again.
             target = draft / file.relative_to(source)
             target.parent.mkdir(parents=True, exist_ok=True)
-            if file.suffix == ".pgn":
-                target.with_suffix(".pgn.xz").write_bytes(lzma.compress(file.read_bytes()))
+            if file.suffix == ".pgn" or file.match("records/games.csv"):
+                packed(target).write_bytes(lzma.compress(file.read_bytes()))
             else:
                 shutil.copyfile(file, target)
 

@@ -69,7 +69,12 @@ def rows_of(
     _folder: Path, *, function: Function, first: Any, arguments: dict[str, Any]
 ) -> list[dict[str, Any]]:
     """A task."""
-    table = as_table(function.call(first, **arguments), function.call.__name__).to_dict("records")
+    return as_rows(function.call(first, **arguments), function.call.__name__)
+
+
+def as_rows(given: Any, name: str) -> list[dict[str, Any]]:
+    """`as_table`, as JSON."""
+    table = as_table(given, name).to_dict("records")
     rows: list[dict[str, Any]] = json.loads(json.dumps(table, default=lambda x: x.tolist()))
     return rows
 

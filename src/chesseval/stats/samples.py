@@ -14,6 +14,7 @@ differences have an infinite end, and the other end comes from putting the bound
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -120,12 +121,17 @@ def pool_of(samples: dict[str, Sample], seed_sd: float | None = None) -> Spread 
     return Spread(float(variance), float(game_variance), sum(dfs))
 
 
-def error_of(*samples: Sample, pool: Spread | None) -> Error | None:
-    """None if nothing shows how much the seeds differ. Without a `pool` this is Welch's."""
+def error_of(*samples: Sample, pool: Spread | None, weights: Sequence[float] = ()) -> Error | None:
+    """Of a sum of their means, each times any weight. Without a `pool` this is Welch's.
+
+    None if nothing shows how much the seeds differ.
+    """
     parts: defaultdict[tuple[int, float], float] = defaultdict(float)  # by spread, and its df
-    floor, fixed = 0.0, sum(sample.shared_variance for sample in samples)
-    for sample in samples:
-        games = sample.spread.game_variance / sample.seeds
+    floor = fixed = 0.0
+    for sample, weight in zip(samples, weights or [1] * len(samples), strict=True):
+        share = weight**2 / sample.seeds
+        games = share * sample.spread.game_variance
+        fixed += weight**2 * sample.shared_variance
         if sample.is_control:
             fixed += games
             continue
@@ -134,10 +140,10 @@ def error_of(*samples: Sample, pool: Spread | None) -> Error | None:
             return None
         # Fewer games than the pool's add noise. More earn nothing: subtracting the pool's noise
         # would leave too unsure a remainder, and intervals that cover too seldom.
-        in_spread = min(games, spread.game_variance / sample.seeds)
+        in_spread = min(games, share * spread.game_variance)
         floor += in_spread
         fixed += games - in_spread
-        parts[id(spread), spread.df] += spread.variance / sample.seeds
+        parts[id(spread), spread.df] += share * spread.variance
     seen = sum(parts.values())
     doubt = sum((part / seen) ** 2 / df for (_, df), part in parts.items() if part)
     df = 1 / doubt if doubt else math.inf  # Satterthwaite's

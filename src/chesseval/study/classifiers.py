@@ -102,15 +102,19 @@ def examination_of(study: Workspace) -> Examination:
     )
 
 
-def sufficient_receipt(study: Workspace, variant: Variant, training: Task) -> Receipt | None:
+def sufficient_receipt(
+    study: Workspace, name: str, variant: Variant, training: Task
+) -> Receipt | None:
     """For a network that the store lacks, if it has its metrics and its games."""
     if training.folder.exists():
         return None
     if not (receipt := find_receipt(study.store, _receipt_unit(study, training))):
         return None
-    limits = variant.node_limits(study.scale.nodes)
-    has_played = has_games(study, receipt.models(training.folder), limits, study.scale.games)
-    return receipt if has_played else None
+    limits, games = variant.node_limits(study.scale.nodes), study.scale.games
+    if name not in study.params.variants():
+        limits = [study.scale.nodes]
+        games = min((e.games for e in study.experiments() if name in e.recipes), default=games)
+    return receipt if has_games(study, receipt.models(training.folder), limits, games) else None
 
 
 def has_games(study: Workspace, models: dict[str, Model], limits: list[int], games: int) -> bool:
@@ -171,7 +175,7 @@ def _network(
     check_own_model(name, variant, study.params.baseline)
     check_size(name, variant)
     training, examination = training_of(study, name, variant, seed), examination_of(study)
-    receipt = sufficient_receipt(study, variant, training) if restored else None
+    receipt = sufficient_receipt(study, name, variant, training) if restored else None
     yield [] if receipt else [training]
     # A parent is trained for its child's sake, and from then on its weights speak for it.
     if receipt and not training.folder.exists():

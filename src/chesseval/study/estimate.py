@@ -77,7 +77,7 @@ def estimate(study: Workspace, experiment: Experiment | None = None) -> Estimate
     def is_finished(name: str, task: Task) -> bool:
         if task.folder.exists():
             return has_games(study, models_of(study, task), limits[name], each_plays)
-        receipt = sufficient_receipt(study, variants[name], task)
+        receipt = sufficient_receipt(study, name, variants[name], task)
         if not receipt or each_plays <= scale.games:
             return bool(receipt)
         return has_games(study, receipt.models(task.folder), limits[name], each_plays)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from inspect import isgeneratorfunction
@@ -13,17 +14,18 @@ import pandas as pd
 from pydantic_core import to_jsonable_python
 
 from chesseval.errors import ChessevalError
-from chesseval.runs.functions import Function, as_table, identity_of, own_source, rows_of
+from chesseval.runs.functions import Function, as_rows, as_table, identity_of, own_source, rows_of
 from chesseval.runs.steps import Steps, run_steps
 from chesseval.runs.tasks import Task
+from chesseval.runs.units import Unit
 from chesseval.study.classifiers import examination_of, scores
 from chesseval.study.columns import RECORD_COLUMNS
 from chesseval.study.models import Member, Models
-from chesseval.study.receipts import Receipt, find_receipt, scores_unit
+from chesseval.study.receipts import Receipt, find_receipt, measure_unit, scores_unit
 from chesseval.study.recording import Recording
 from chesseval.study.records import Row, stacked
 from chesseval.study.trained import TrainedModel
-from chesseval.study.training import with_weights
+from chesseval.study.training import as_it_plays, with_weights
 from chesseval.study.workspace import Workspace
 
 _LABELS = ("variant", "seed", "digest", "playing")
@@ -41,8 +43,7 @@ def measure(
     holders = [recording.holder(name, _labels(each), asked) for each in models]
     if missing := [each for each, holder in zip(models, holders, strict=True) if holder is None]:
         recording.require_work_allowed(f"{name} of {missing[0].variant} with these arguments")
-        run = partial(_run, study, recording, function, arguments)
-        done = _scored(study, recording, missing, run) if function is scores else run(missing)
+        done = _run(study, recording, function, arguments, missing)
         tables = [as_table(each, name) for each in done]
         # An empty row tells a model that gave none from one that was not measured.
         tables = [table if len(table) else table.reindex([0]) for table in tables]
@@ -82,28 +83,41 @@ def _run(
     arguments: Mapping[str, Any],
     members: Sequence[Member],
 ) -> list[Any]:
-    networks = with_weights(study, recording, members)
-    given = _with_weights(study, recording, arguments)
+    """A network that has a receipt leaves one of this too, so that it is not trained for it."""
     steps = function if isgeneratorfunction(function) else _cached(function, arguments)
+    work = partial(steps, study, **_with_weights(study, recording, arguments))
+    asked = _asked(function, arguments)
+    units = {m: unit for m in members if (unit := _receipt_unit(study, m, function, asked, work))}
+    receipts = {each: find_receipt(study.store, unit) for each, unit in units.items()}
+    done = {each: r.metrics.get("rows", r.metrics) for each, r in receipts.items() if r}
+    lacking = [each for each in members if each not in done]
+    networks = with_weights(study, recording, lacking)
     with study.executor() as executor:
-        return run_steps(executor, [steps(study, each, **given) for each in networks])
-
-
-def _scored(
-    study: Workspace,
-    recording: Recording,
-    members: Sequence[Member],
-    run: Callable[[Sequence[Member]], list[Row]],
-) -> list[Row]:
-    """These metrics leave receipts too, so that a restored network is not trained for them."""
-    units = {each: scores_unit(each, examination_of(study)) for each in members}
-    found = {each: find_receipt(study.store, unit) for each, unit in units.items()}
-    rows = {each: receipt.metrics for each, receipt in found.items() if receipt}
-    lacking = [each for each in members if each not in rows]
-    rows |= zip(lacking, run(lacking), strict=True)
+        done |= zip(lacking, run_steps(executor, list(map(work, networks))), strict=True)
     for each, unit in units.items():
-        recording.own.receipts[unit.key] = asdict(Receipt(str(each.digest), {}, rows[each]))
-    return [rows[each] for each in members]
+        kept = (
+            done[each] if function is scores else {"rows": as_rows(done[each], asked["function"])}
+        )
+        recording.own.receipts[unit.key] = asdict(Receipt(str(each.digest), {}, kept))
+    return [done[each] for each in members]
+
+
+def _receipt_unit(
+    study: Workspace,
+    member: Member,
+    function: Callable[..., Any],
+    asked: Row,
+    work: Callable[[TrainedModel], Steps[Any]],
+) -> Unit | None:
+    """Work that reads the weights before it names any task has none."""
+    if function is scores:
+        return scores_unit(member, examination_of(study))
+    if not (member.trained and member.trained.receipt and member.digest):
+        return None
+    with suppress(ChessevalError, OSError):
+        if tasks := next(work(as_it_plays(study, member, member.trained)), None):
+            return measure_unit(member, asked, tasks)
+    return None
 
 
 def _cached(function: Callable[..., Any], arguments: Mapping[str, Any]) -> Callable[..., Any]:

@@ -182,7 +182,7 @@ class Params(Settings):
 
     def companion_settings(self, profile: str, name: str) -> Any:
         """The study's `paper` settings, changed as the profile's scale says."""
-        scales, scale = self.scales_of(name), str(self.profiles[profile].companions)
+        scales, scale = self.scales_of(name), self.profiles[profile].companions or "paper"
         require_one_of(f"profiles.{profile}.companions, in {name}", scale, scales)
         given = (scales.get("paper") or {}) | (scales[scale] or {})
         place = f"{place_of_section(name)}.{scale}"

@@ -4,6 +4,7 @@ A receipt and the network's games answer all that the reports ask, so it need no
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,12 @@ def scores_unit(member: Member, examination: Examination) -> Unit:
     """Of a receipt that holds only the metrics of the weights with which the member plays."""
     spec = {"network": member.digest, "weights": member.weights, "checkpoint": member.checkpoint}
     return _unit(spec, examination)
+
+
+def measure_unit(member: Member, asked: dict[str, Any], tasks: Sequence[Task]) -> Unit:
+    """Of a receipt that holds the rows of any other measurement, which begins with these tasks."""
+    spec = {"network": member.digest, "asked": asked, "tasks": [task.unit for task in tasks]}
+    return Unit(_KIND, spec)
 
 
 def control_unit(scoring: Task) -> Unit:

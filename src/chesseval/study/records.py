@@ -89,6 +89,20 @@ def as_read(name: str, table: pd.DataFrame) -> pd.DataFrame:
     return _parsed(name, io.StringIO(table.to_csv(index=False)))
 
 
+def stored(file: Path) -> Path:
+    """The file, or else its packed copy: a published run keeps its games so."""
+    return packed(file) if packed(file).exists() and not file.exists() else file
+
+
+def packed(file: Path) -> Path:
+    return file.with_name(f"{file.name}.xz")
+
+
+def read_bytes(file: Path) -> bytes:
+    found = stored(file)
+    return found.read_bytes() if found == file else lzma.decompress(found.read_bytes())
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
     try:
         manifest = dict(json.loads((folder / MANIFEST).read_bytes()))
@@ -106,8 +120,8 @@ def read_manifest(folder: Path) -> dict[str, Any]:
 def read_table(folder: Path, name: str) -> pd.DataFrame:
     read_manifest(folder)
     try:
-        return _parsed(name, folder / f"{name}.csv")
-    except (OSError, TypeError, ValueError) as error:
+        return _parsed(name, stored(folder / f"{name}.csv"))
+    except (OSError, EOFError, TypeError, ValueError, lzma.LZMAError) as error:
         raise ChessevalError(f"cannot read the records in {folder}: {error}") from error
 
 
@@ -120,16 +134,10 @@ def read_receipts(folder: Path) -> dict[str, Any]:
 
 
 def read_games(folder: Path) -> pd.DataFrame:
-    """With the column `pgn`. Published games are packed."""
+    """With the column `pgn`."""
     games = read_table(folder, "games")
-    plain, packed = folder / "games.pgn", folder / "games.pgn.xz"
     try:
-        with (
-            lzma.open(packed, "rt", encoding="utf-8")
-            if packed.exists() and not plain.exists()
-            else plain.open(encoding="utf-8") as file
-        ):
-            pgn = file.read()
+        pgn = io.TextIOWrapper(io.BytesIO(read_bytes(folder / "games.pgn")), "utf-8").read()
     except (OSError, EOFError, UnicodeError, lzma.LZMAError) as error:
         raise ChessevalError(f"cannot read the games in {folder}: {error}") from error
     texts = re.split(r"(?m)^(?=\[Event )", pgn)[1:]
@@ -141,7 +149,8 @@ def read_games(folder: Path) -> pd.DataFrame:
 def _write_games(folder: Path, games: pd.DataFrame) -> None:
     games.drop(columns="pgn", errors="ignore").to_csv(folder / "games.csv", index=False)
     (folder / "games.pgn").write_text("".join(games.get("pgn", [])), encoding="utf-8")
-    (folder / "games.pgn.xz").unlink(missing_ok=True)
+    for name in ("games.csv", "games.pgn"):
+        packed(folder / name).unlink(missing_ok=True)
 
 
 def _parsed(name: str, source: Path | io.StringIO) -> pd.DataFrame:

@@ -61,7 +61,7 @@ _PHRASES: dict[str, Callable[[Any], str]] = {
     "epochs": lambda count: f"{count} epoch{'s' * (count > 1)} of training",
     "corpus": lambda name: f"training on {_CORPORA.get(name, f'the corpus {name}')}",
     "games": "training on the {} games".format,
-    "game_share": "{:.0%} of the training games".format,
+    "game_share": lambda share: f"{100 * share:.3g}% of the training games",
     "draws": lambda on: f"{'' if on else 'no '}drawn games in training",
     "start_from": lambda name: f"a start from the weights of `{name}`" if name else "a fresh start",
 }

@@ -8,7 +8,7 @@ import pandas as pd
 from chesseval.engine.interface import ALPHA_BETA
 from chesseval.study.former_records import ladder_labels, on_the_scale, ratings_of
 from chesseval.study.matches import difference, player_name, tally
-from chesseval.study.records import read_games, read_table
+from chesseval.study.records import read_games, read_table, stored
 from chesseval.study.workspace import Workspace
 
 _PLAYER = ["variant", "seed"]
@@ -33,7 +33,7 @@ def upgrade(study: Workspace, folder: Path) -> dict[str, pd.DataFrame]:
         "puzzles_solved": players.assign(band=None, puzzles=puzzles, solved=solved),
         "ratings": _ratings(study, ratings).assign(stockfish=setup["stockfish"].iloc[0]),
     }
-    if (folder / "games.csv").exists():
+    if stored(folder / "games.csv").exists():
         tables = _with_trials(study, tables, read_games(folder))
         tables["links"] = read_table(folder, "links")
     else:

@@ -1,9 +1,11 @@
 """The cheap measures, for `Study.measure`."""
 
+from chesseval.data.positions import Sample
 from chesseval.errors import ChessevalError
 from chesseval.runs.steps import Steps
 from chesseval.runs.tasks import Task
 from chesseval.studies.beyond.measures import measure_evaluator
+from chesseval.study.corpora import open_corpus
 from chesseval.study.records import Row
 from chesseval.study.trained import TrainedModel
 from chesseval.study.workspace import Workspace
@@ -19,4 +21,17 @@ def held_out_measures(study: Workspace, network: TrainedModel) -> Steps[Row]:
     named |= {"games": games, "sample": sample}
     given = named | {"plugin": trained.options.get("plugin"), "root": study.root}
     yield [task := Task(study.store, measure_evaluator, given, spec={"arguments": named})]
+    return dict(task.result())
+
+
+def measures_on(
+    study: Workspace, network: TrainedModel, *, corpus: str, positions: int
+) -> Steps[Row]:
+    """The same of any network, on the held-out games of a corpus that has evaluations."""
+    sample = Sample(part="validation", held_out=study.params.scoring.held_out, positions=positions)
+    named: Row = {"games": open_corpus(study, corpus), "sample": sample}
+    given = named | {"training": network.file.parent, "network": network.file.name}
+    given |= {"plugin": network.trained.options.get("plugin"), "root": study.root}
+    spec = named | {"network": network.model.digest}
+    yield [task := Task(study.store, measure_evaluator, given, spec=spec)]
     return dict(task.result())

@@ -18,9 +18,9 @@ from chesseval.study.corpus_sources import describe_source
 from chesseval.study.workspace import Workspace
 
 
-def draw_puzzles(study: Workspace) -> list[Drawn]:
+def draw_puzzles(study: Workspace, to_a_band: int | None = None) -> list[Drawn]:
     settings = _settings(study)
-    arguments: dict[str, Any] = {"count": settings.puzzles_to_a_band}
+    arguments: dict[str, Any] = {"count": to_a_band or settings.puzzles_to_a_band}
     advice = ""
     if settings.puzzles == "corpus":
         arguments["games"] = open_corpus(study, settings.corpus)

@@ -37,15 +37,17 @@ def timings(
     return table.assign(search=getattr(player, "search", None))
 
 
-def puzzle_bands(study: Workspace) -> pd.DataFrame:
+def puzzle_bands(study: Workspace, *, to_a_band: int | None = None) -> pd.DataFrame:
     """How many `puzzles` each `band` has. Ask before training, since they may be missing."""
-    bands = pd.DataFrame(draw_puzzles(study)).groupby("band", sort=False)
+    bands = pd.DataFrame(draw_puzzles(study, to_a_band)).groupby("band", sort=False)
     return bands.size().reset_index(name="puzzles")
 
 
-def puzzles_solved(study: Workspace, network: TrainedModel) -> Steps[pd.DataFrame]:
+def puzzles_solved(
+    study: Workspace, network: TrainedModel, *, to_a_band: int | None = None
+) -> Steps[pd.DataFrame]:
     """One row per `band`: how many of its `puzzles` are `solved`."""
-    puzzles = draw_puzzles(study)
+    puzzles = draw_puzzles(study, to_a_band)
     yield [task := _solving(study, network, puzzles)]
     bands = pd.DataFrame(puzzles).assign(solved=task.result()).groupby("band", sort=False)
     return bands["solved"].agg(puzzles="size", solved="sum").reset_index()
