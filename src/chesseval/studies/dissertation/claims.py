@@ -76,6 +76,19 @@ def in_words(judged: pd.DataFrame) -> str:
     )
 
 
+def in_both_roles(study: Study, results: pd.DataFrame, first: str, second: str) -> str:
+    """Two variants as players and as classifiers, beside the dissertation's gap in Elo."""
+    elo = study.compare(results, first, second, at_source_scale=at_source_scale(study, results))
+    if not elo.tested:
+        return f"`{first}` against `{second}` is **not tested**: {elo.note}."
+    accuracy = study.compare(results, first, second, metric=ACCURACY)
+    text = f"`{first}` plays {elo} than `{second}`, and classifies {accuracy}."
+    if isinstance(elo.published, float):
+        theirs = number(elo.published, signed=True)
+        text += f" Against the dissertation's {theirs} Elo: **{elo.agreement}**."
+    return text
+
+
 def answer(r: pd.Series) -> str:
     """To the study's question, from accuracy's row of `correlations`, which has an interval."""
     finding = "The sample is too small to tell whether better classifiers play better"
@@ -87,6 +100,17 @@ def answer(r: pd.Series) -> str:
         f"**{finding}**: over {r['networks']} networks of {r['variants']} variants, accuracy and "
         f"Elo correlate with r = {ours}, where the dissertation has {theirs}."
     )
+
+
+def without_failures(networks: pd.DataFrame, alpha: float) -> str:
+    """A network that learnt nothing lies far from all others, and so sways r. Empty if none did."""
+    learnt = networks["learned"].astype(bool)
+    r = correlations(networks[learnt], [ACCURACY], alpha=alpha).iloc[0]
+    if learnt.all() or pd.isna(r["r_low"]):
+        return ""
+    failed = listed(networks.loc[~learnt, "variant"].unique())
+    without = with_interval(r, "r", lambda x: number(x, 2))
+    return f"Without the networks of {failed} that failed to learn, r = {without}."
 
 
 def _judge_correlations(study: Study, results: pd.DataFrame) -> pd.DataFrame:

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from chesseval.report.pages.formats import number, with_interval
-from chesseval.report.pages.page import listed
 from chesseval.stats.correlation import correlations
-from chesseval.studies.dissertation.claims import answer
+from chesseval.studies.dissertation.claims import answer, without_failures
 from chesseval.studies.dissertation.learning import describe_learning
 from chesseval.studies.dissertation.tables import ACCURACY, taught_by_people
 from chesseval.study.chapters import at_their_node_limits, chapter_variants
@@ -28,14 +26,8 @@ def finding(study: Study) -> list[str]:
 
 
 def _correlation(networks: pd.DataFrame, alpha: float) -> Iterator[str]:
-    """A variant that learnt nothing lies far from all others, and so widens the interval."""
     r = correlations(networks, [ACCURACY], alpha=alpha).iloc[0]
     if pd.isna(r["r_low"]):
         return
     yield answer(r).replace("**", "")
-    learnt = networks["learned"].astype(bool)
-    failed = networks.loc[~learnt, "variant"].unique()
-    rest = correlations(networks[learnt], [ACCURACY], alpha=alpha).iloc[0]
-    if len(failed) and pd.notna(rest["r_low"]):
-        without = with_interval(rest, "r", lambda x: number(x, 2))
-        yield f"Without the networks of {listed(failed)} that failed to learn, r = {without}."
+    yield without_failures(networks, alpha)
