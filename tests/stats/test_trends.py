@@ -65,5 +65,7 @@ def test_a_family_is_missed_by_the_line_through_the_others():
             assert row.elo_error == pytest.approx((misses**2).mean() ** 0.5)
     shifted = found.loc["measure", 2]
     assert 250 < shifted.elo_difference_low < 300 < shifted.elo_difference_high < 380
+    lopsided = errors_across_families(table.assign(family=table.variant < 3), ["measure"])
+    assert lopsided.family.tolist() == [True]
     with pytest.raises(ChessevalError, match="two families"):
         errors_across_families(table.assign(family=1), ["measure"])

@@ -16,7 +16,7 @@ _COLUMNS = [
     *("metric", "networks", "variants", "r", "r_low", "r_high"),
     *("reliability", "r_corrected", "r_corrected_low", "r_corrected_high", "note"),
 ]
-_FEWEST_VARIANTS = 4
+FEWEST_VARIANTS = 4
 # Below this, the correction would magnify little but noise.
 _LOWEST_RELIABILITY = 0.25
 
@@ -50,7 +50,7 @@ def _correlate(results: pd.DataFrame, metric: str, alpha: float) -> dict[str, An
     if math.isnan(r):
         return {**row, "note": f"needs three networks that differ in {metric} and in rating"}
     without_each = [_pearson(values[variant != i], elo[variant != i]) for i in range(len(names))]
-    if len(names) < _FEWEST_VARIANTS or np.isnan(without_each).any():
+    if len(names) < FEWEST_VARIANTS or np.isnan(without_each).any():
         return {**row, "note": f"too few variants differ for an interval ({len(names)} in all)"}
     low, high = _jackknife_interval(r, np.array(without_each), alpha)
     row |= {"r_low": low, "r_high": high}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from chesseval.errors import ChessevalError
 from chesseval.stats.bounds import measured
+from chesseval.stats.correlation import FEWEST_VARIANTS
 from chesseval.stats.elo import Floats
 
 _DRAWS = 2000
@@ -20,11 +21,13 @@ def errors_across_families(
     `networks` has a row for each, with its `family`, `variant` and `elo`. `elo_error` is the root
     of the mean squared miss, and `elo_difference` the mean of the ratings minus the line. Their
     intervals resample the variants within each family, so a family of few has too narrow ones.
+    A family is left out unless the others have enough variants between them to fit a line on.
     """
     networks = measured(networks).reset_index(drop=True)
     families = networks["family"].to_numpy()
-    if len(names := list(dict.fromkeys(families))) < 2:
-        raise ChessevalError("It takes two families of networks to fit on one and test on another.")
+    variants = networks.groupby("family", sort=False)["variant"].nunique()
+    if (names := variants.index[variants.sum() - variants >= FEWEST_VARIANTS]).empty:
+        raise ChessevalError(f"It takes two families, and {FEWEST_VARIANTS} variants to fit on.")
     weights, elo = _weights(networks), networks["elo"].to_numpy(float)
     rows = []
     for metric in metrics:
