@@ -313,6 +313,7 @@ stages:
         - ${chesseval} run notebooks/${key}.ipynb
       params:
         ["profiles.${profile}", "experiments.${key}", baseline, chapter2, chapter3, chapter4, chapter5,
+         comparison,  # for its puzzles
          corpora, scoring, ladders, matches, analysis]
       deps:
         - notebooks/${key}.ipynb

@@ -9,7 +9,9 @@ import pytest
 
 from chesseval.errors import ChessevalError
 from chesseval.networks import learner
+from chesseval.runs.tasks import Task
 from chesseval.studies.comparison.measures import puzzles_solved
+from chesseval.studies.comparison.solving import solve_puzzles
 from chesseval.study.chapters import chapter_results
 from chesseval.study.estimate import estimate
 from chesseval.study.receipts import restore_receipts
@@ -75,6 +77,24 @@ def test_a_restored_network_is_not_trained_for_what_was_measured_of_it(tmp_path,
 
     change(tmp_path, {"comparison.quick.puzzles_to_a_band": 1})
     assert puzzles()[1].puzzles.max() == 1 < table.puzzles.max()
+
+
+def test_a_receipt_serves_only_its_own_player_and_never_one_with_weights(tmp_path, published):
+    def reading(study, network):
+        yield [Task(study.store, solve_puzzles, {"player": None, "puzzles": []})]
+        return network.nodes + float((study.root / "machine").read_text())
+
+    def measured(machine):
+        (tmp_path / "machine").write_text(machine)
+        study = Study(root=tmp_path, name="page")
+        models = study.train("logistic")
+        return study, study.measure(reading, models.playing(nodes=10) + models.playing(nodes=20))
+
+    study, _ = measured("1")
+    restore_receipts(study.store, study.reports / "page/records")
+    assert measured("2")[1].reading.tolist() == [12, 22]
+    shutil.rmtree(study.store.root / "training")
+    assert measured("2")[1].reading.tolist() == [11, 21]
 
 
 def test_an_experiment_with_fewer_games_is_restored_too(tmp_path, published, change):

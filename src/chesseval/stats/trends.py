@@ -24,6 +24,7 @@ def mean_difference(
     *,
     metric: str = "elo",
     alpha: float = 0.05,
+    negligible: float | None = None,
 ) -> Comparison:
     """First minus second, averaged over the pairs, under that `name`. They may share variants."""
     samples = samples_of(results, metric)
@@ -38,7 +39,8 @@ def mean_difference(
     if not (error := error_of(*used, pool=pool_of(samples), weights=weights)):
         return Comparison(name, None, metric, value, note="it needs more than one seed")
     margin = error.margin(alpha)
-    return Comparison(name, None, metric, value, value - margin, value + margin, level=1 - alpha)
+    ends = value - margin, value + margin
+    return Comparison(name, None, metric, value, *ends, level=1 - alpha, negligible=negligible)
 
 
 def crossing(

@@ -43,7 +43,7 @@ def measure(
     holders = [recording.holder(name, _labels(each), asked) for each in models]
     if missing := [each for each, holder in zip(models, holders, strict=True) if holder is None]:
         recording.require_work_allowed(f"{name} of {missing[0].variant} with these arguments")
-        done = _run(study, recording, function, arguments, missing)
+        done = _run(study, recording, function, name, arguments, missing)
         tables = [as_table(each, name) for each in done]
         # An empty row tells a model that gave none from one that was not measured.
         tables = [table if len(table) else table.reindex([0]) for table in tables]
@@ -80,25 +80,27 @@ def _run(
     study: Workspace,
     recording: Recording,
     function: Callable[..., Any],
+    name: str,
     arguments: Mapping[str, Any],
     members: Sequence[Member],
 ) -> list[Any]:
     """A network that has a receipt leaves one of this too, so that it is not trained for it."""
     steps = function if isgeneratorfunction(function) else _cached(function, arguments)
     work = partial(steps, study, **_with_weights(study, recording, arguments))
-    asked = _asked(function, arguments)
+    asked = _asked(function, arguments) | {"table": name}
     units = {m: unit for m in members if (unit := _receipt_unit(study, m, function, asked, work))}
-    receipts = {each: find_receipt(study.store, unit) for each, unit in units.items()}
+    # Weights that are here speak for themselves: a timing, say, belongs to this machine.
+    restored = (m for m in units if function is scores or (m.trained and m.trained.lacks_weights))
+    receipts = {each: find_receipt(study.store, units[each]) for each in restored}
     done = {each: r.metrics.get("rows", r.metrics) for each, r in receipts.items() if r}
     lacking = [each for each in members if each not in done]
     networks = with_weights(study, recording, lacking)
     with study.executor() as executor:
         done |= zip(lacking, run_steps(executor, list(map(work, networks))), strict=True)
     for each, unit in units.items():
-        kept = (
-            done[each] if function is scores else {"rows": as_rows(done[each], asked["function"])}
-        )
-        recording.own.receipts[unit.key] = asdict(Receipt(str(each.digest), {}, kept))
+        with suppress(AttributeError):  # of a value that JSON cannot hold
+            kept = done[each] if function is scores else {"rows": as_rows(done[each], name)}
+            recording.own.receipts[unit.key] = asdict(Receipt(str(each.digest), {}, kept))
     return [done[each] for each in members]
 
 
@@ -114,9 +116,10 @@ def _receipt_unit(
         return scores_unit(member, examination_of(study))
     if not (member.trained and member.trained.receipt and member.digest):
         return None
+    network = as_it_plays(study, member, member.trained)
     with suppress(ChessevalError, OSError):
-        if tasks := next(work(as_it_plays(study, member, member.trained)), None):
-            return measure_unit(member, asked, tasks)
+        if tasks := next(work(network), None):
+            return measure_unit(network, asked, tasks)
     return None
 
 

@@ -19,6 +19,7 @@ from chesseval.runs.units import Unit
 from chesseval.study.models import Member
 from chesseval.study.records import RECEIPTS, read_receipts
 from chesseval.study.scoring import Examination, score_network
+from chesseval.study.trained import TrainedModel
 from chesseval.study.training_task import LAST, LATE_FILES
 
 _KIND, _FILE = "receipt", "receipt.json"
@@ -47,9 +48,9 @@ def scores_unit(member: Member, examination: Examination) -> Unit:
     return _unit(spec, examination)
 
 
-def measure_unit(member: Member, asked: dict[str, Any], tasks: Sequence[Task]) -> Unit:
+def measure_unit(network: TrainedModel, asked: dict[str, Any], tasks: Sequence[Task]) -> Unit:
     """Of a receipt that holds the rows of any other measurement, which begins with these tasks."""
-    spec = {"network": member.digest, "asked": asked, "tasks": [task.unit for task in tasks]}
+    spec = {"network": network.identity, "asked": asked, "tasks": [task.unit for task in tasks]}
     return Unit(_KIND, spec)
 
 
