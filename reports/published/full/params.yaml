@@ -63,7 +63,7 @@ profiles:
     companions:
     one_seed: [dense_input, sparse_input, less_chess, no_draws, conv_depth_2, conv_depth_4, conv_depth_5, conv_width_48, conv_width_64, conv_3d, dense_768, sigmoid, leaky_relu, epochs_10, batch_128, 
         batch_512, batch_1024, some_dropout, no_dropout, batch_norm] # Each takes over an hour to train.
-    only: [dense_64, majority, material, stockfish, late_checkpoints]
+    only: [dense_64, majority, material, stockfish, late_checkpoints, scaling]
   tutorial:  # a question of one's own, on more positions than `laptop`: hours
     like: laptop
     training_positions: 1500000
@@ -128,6 +128,7 @@ corpora:
   lichess_strong: {like: lichess_evals, selection: {evals_only: true, min_rating: 1900, max_games: 7500}}
   lichess_weak: {like: lichess_evals, selection: {evals_only: true, max_rating: 1500, max_games: 7500}}
   lichess_labelled: {like: lichess, selection: {max_games: 500000, sample: 0.3}, labels: {depth: 1, quiet_only: true}}
+  lichess_sixteenth: {like: lichess, selection: {max_games: 30500, sample: 0.061}, labels: {depth: 1}} # as many training games as 1/16 of the dissertation's
   masters_labelled: {like: masters, labels: {depth: 1, quiet_only: true}}
   tcec_labelled: {like: tcec, labels: {depth: 1, quiet_only: true}}
 
@@ -545,3 +546,17 @@ experiments:
     profiles: [full]
     games: 200
     variants: {dense_64: null}
+  scaling:
+    profiles: [full]
+    games: 300
+    variants:
+      game_order: {like: dense_64, shuffle: false}
+      # Shares of the games, each for 1/16 to 4 times the updates of one pass over all.
+      sixty_fourth: {like: dense_64, game_share: 0.015625, curve_positions: 100000, grid: {epochs: [4, 16, 64]}}
+      sixteenth: {like: dense_64, game_share: 0.0625, curve_positions: 100000, grid: {epochs: [1, 4, 16, 64]}}
+      quarter: {like: dense_64, game_share: 0.25, curve_positions: 100000, grid: {epochs: [1, 4, 16]}}
+      whole: {like: dense_64, curve_positions: 100000, grid: {epochs: [1, 4]}}
+      # Stockfish's labels on 1/16 of the games and less, for the updates of one pass over all.
+      labels_16th: {like: dense_64, corpus: lichess_sixteenth, evaluation_share: 1, epochs: 16, curve_positions: 100000}
+      labels_64th: {like: labels_16th, game_share: 0.25, epochs: 64}
+      labels_256th: {like: labels_16th, game_share: 0.0625, epochs: 256}
