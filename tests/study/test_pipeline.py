@@ -184,6 +184,10 @@ def test_another_machine_goes_on_from_the_published_run(folder):
         assert (other / file.relative_to(folder)).read_bytes() == file.read_bytes()
     assert "audit" not in done["stages"]
     assert (other / "reports/tiny/audit.html").read_text() == "mine"
+    for name in ("play2/games.csv", "play2/games.pgn", "ladder/games.csv"):
+        assert (other / f"reports/published/tiny/{name}.xz").exists()
+        restored, made = (root / "reports/tiny" / name for root in (other, folder))
+        assert restored.read_bytes() == made.read_bytes()
     again = restore(Study.published("tiny", other))
     assert (done["networks"], again.networks, again.games, again.stages) == (5, 0, 0, [])
 

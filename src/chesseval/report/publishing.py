@@ -24,7 +24,7 @@ from chesseval.study.corpora import companions_corpora, read_corpus
 from chesseval.study.inputs import LIBRARIES, other_inputs, write_inputs
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.named_networks import WEIGHTS, stored_network, trained_in
-from chesseval.study.records import FORMAT_VERSION, packed, read_bytes, stored
+from chesseval.study.records import FORMAT_VERSION, MANIFEST, packed, read_bytes, stored
 from chesseval.study.sections import section_of_page
 from chesseval.study.survey import identity_of
 from chesseval.study.workspace import Workspace
@@ -130,7 +130,8 @@ def _copy(stages: Stages, source: Path, draft: Path) -> None:
                 continue  # It was restored, and the games were played again.
             target = draft / file.relative_to(source)
             target.parent.mkdir(parents=True, exist_ok=True)
-            if file.suffix == ".pgn" or file.match("records/games.csv"):
+            is_a_record = file.with_name(MANIFEST).exists()  # A page links to its other tables.
+            if file.suffix == ".pgn" or (file.name == "games.csv" and is_a_record):
                 packed(target).write_bytes(lzma.compress(file.read_bytes()))
             else:
                 shutil.copyfile(file, target)

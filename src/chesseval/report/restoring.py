@@ -2,13 +2,14 @@
 
 import shutil
 from dataclasses import dataclass
+from pathlib import Path
 
 from chesseval.arena.restoring import restore_pairs
 from chesseval.report.stages import read_stages
 from chesseval.runs.files import partial_path
 from chesseval.study.inputs import write_inputs
 from chesseval.study.receipts import restore_receipts
-from chesseval.study.records import RECEIPTS, read_games
+from chesseval.study.records import RECEIPTS, read_bytes, read_games
 from chesseval.study.workspace import Workspace
 
 
@@ -34,6 +35,15 @@ def restore(study: Workspace) -> Restored:
                 if (source := study.run / path).exists():
                     with partial_path(reports) as draft:
                         (shutil.copytree if source.is_dir() else shutil.copyfile)(source, draft)
+                        _unpack_games(draft)
                         draft.rename(reports / path)
     write_inputs(study, reports)  # so that a stage can run by itself
     return Restored(games, stages, networks)
+
+
+def _unpack_games(folder: Path) -> None:
+    """The stages depend on these files by the names that a run gives them."""
+    for file in list(folder.rglob("games.*.xz")):
+        plain = file.with_suffix("")
+        plain.write_bytes(read_bytes(plain))
+        file.unlink()

@@ -19,7 +19,15 @@ from chesseval.study.opponents import (
     uncalibrated,
 )
 from chesseval.study.placement import rate_games
-from chesseval.study.records import Records, as_read, read_games, read_receipts, read_table, stacked
+from chesseval.study.records import (
+    Records,
+    as_read,
+    read_games,
+    read_receipts,
+    read_table,
+    stacked,
+    stored,
+)
 from chesseval.study.sections import part_of, section_of_page
 from chesseval.study.workspace import Workspace
 
@@ -50,7 +58,7 @@ def ladder_labels(study: Workspace, **labels: Any) -> dict[str, Any]:
 
 def on_the_scale(study: Workspace, ratings: pd.DataFrame) -> pd.DataFrame:
     """For ratings that were kept without their games, from a joint fit with the run's ladder."""
-    if not (study.run / "ladder" / "games.csv").exists():
+    if not stored(study.run / "ladder" / "games.csv").exists():
         return ratings
     links = read_table(study.run / "ladder", "games")
     if links.empty:
