@@ -143,6 +143,18 @@ def test_dvc_sees_the_corpus_of_a_variant_that_one_starts_from(root, design):
     assert "synthetic_long" in inputs._experiment(study, study.experiment("mine"))["corpora"]
 
 
+def test_other_puzzles_outdate_an_experiment_in_a_run_without_companions(root, change):
+    def noted(puzzles):
+        (root / "corpora/puzzles.csv").write_text(puzzles)
+        write_inputs(Study(root=root), root)
+        return (root / "inputs/experiment-mine.json").read_text()
+
+    (root / "corpora").mkdir(exist_ok=True)
+    change(root, {"experiments": {"mine": {"variants": {"dense_64": None}}}})
+    change(root, {"profiles.tiny.companions": None, "profiles.tiny.only": ["mine"]})
+    assert noted("some") != noted("some more")
+
+
 def test_a_profile_takes_what_it_lacks_from_the_one_that_it_is_like(root, change):
     def noted(games, only="logistic"):
         mine = {"like": "tiny", "nodes": 7, "only": [only]}

@@ -79,7 +79,13 @@ def _experiment(study: Workspace, experiment: Experiment | None) -> dict[str, ob
         if recipe.start_from:
             recipes.append(study.params.variants()[recipe.start_from])
     paths = [path for recipe in recipes for path in recipe.plugins.values()]
-    return {"corpora": _corpora(study, map(study.corpus_name, recipes)), "plugins": _code(paths)}
+    # Its notebook may set the comparison's puzzles, even where that study is left out.
+    puzzles = experiment and part_of("comparison", "inputs")
+    return {
+        "corpora": _corpora(study, map(study.corpus_name, recipes)),
+        "plugins": _code(paths),
+        "puzzles": puzzles and _if_there(partial(puzzles.describe, study)),
+    }
 
 
 def _code(paths: Iterable[str]) -> dict[str, str]:
