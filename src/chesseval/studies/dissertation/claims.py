@@ -60,15 +60,15 @@ def tally(verdicts: pd.Series) -> str:
     return listed(f"*{word}* in {count}" for word, count in verdicts.value_counts().items())
 
 
-def in_words(judged: pd.DataFrame) -> str:
+def in_words(judged: pd.DataFrame, run: str = "This run") -> str:
     """Rows of `judge_claims`. Direction comes first, since a size depends on the run's scale."""
     tested = judged[judged["agreement"] != NOT_TESTED]
     if tested.empty:
-        return f"This run tests none of these {len(judged)} claims of the dissertation."
+        return f"{run} tests none of these {len(judged)} claims of the dissertation."
     same, opposite = ((tested["direction"] == each).sum() for each in ("same", "opposite"))
     rest = len(tested) - same - opposite
     return (
-        f"This run tests {len(tested)} of the dissertation's {len(judged)} claims. **It finds the "
+        f"{run} tests {len(tested)} of the dissertation's {len(judged)} claims. **It finds the "
         f"claimed direction in {same or 'none'}, and the opposite in {opposite or 'none'}.** "
         + (f"In {rest} it finds no clear difference. " if rest else "")
         + "A stricter question is whether an effect also has the dissertation's size. There the "
@@ -105,8 +105,10 @@ def answer(r: pd.Series) -> str:
 def without_failures(networks: pd.DataFrame, alpha: float) -> str:
     """A network that learnt nothing lies far from all others, and so sways r. Empty if none did."""
     learnt = networks["learned"].astype(bool)
+    if learnt.all():
+        return ""
     r = correlations(networks[learnt], [ACCURACY], alpha=alpha).iloc[0]
-    if learnt.all() or pd.isna(r["r_low"]):
+    if pd.isna(r["r_low"]):
         return ""
     failed = listed(networks.loc[~learnt, "variant"].unique())
     without = with_interval(r, "r", lambda x: number(x, 2))
