@@ -145,7 +145,7 @@ def test_a_cached_training_without_them_stays_beside_a_new_one(study, results, n
 def test_a_training_goes_on_from_a_shorter_one_and_on_another_machine(
     study, weights, new_study, tmp_path, monkeypatch
 ):
-    here, there, epochs, stop = new_study(), new_study(), [], [19]
+    here, there, epochs, stop = new_study(), new_study(), [], []
     one_epoch = fitting._one_epoch
 
     def counted(problem, steps, epoch, *rest):
@@ -154,16 +154,22 @@ def test_a_training_goes_on_from_a_shorter_one_and_on_another_machine(
         epochs.append(epoch)
         return one_epoch(problem, steps, epoch, *rest)
 
+    def interrupt_before(epoch):
+        stop.append(epoch)
+        with pytest.raises(KeyboardInterrupt):
+            task_of(here, "long").run()
+
     monkeypatch.setattr(fitting, "_one_epoch", counted)
+    interrupt_before(2)  # The shorter one overtakes this checkpoint, but not the next.
     with monkeypatch.context() as patch:
         patch.setattr(late_weights, "_PARTS", 12)  # so that it counts as long
         task_of(here, "short").run()
-    with pytest.raises(KeyboardInterrupt):
-        task_of(here, "long").run()
+    interrupt_before(18)
+    interrupt_before(19)
     assert pack(here, file := tmp_path / "work.zip") == unpack(there.store, file) == Moved(1, 0)
     assert unpack(there.store, file) == Moved(0, 0)
     moved = there.network("long").trained.weights
-    assert epochs == list(range(1, 25))
+    assert epochs == [1, *range(1, 25)]
     assert [each.digest for each in moved.values()] == [each.digest for each in weights.values()]
     assert unpack(there.store, file) == Moved(0, 0)
 

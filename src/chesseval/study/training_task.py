@@ -12,6 +12,7 @@ import numpy as np
 from chesseval.data.positions import Positions, Sample
 from chesseval.data.store import GameStore
 from chesseval.networks.architecture import Architecture
+from chesseval.networks.checkpoints import load_checkpoint
 from chesseval.networks.examples import Examples, gather
 from chesseval.networks.late_weights import (
     LATE_CHECKPOINTS,
@@ -132,8 +133,7 @@ def train_network(
         loss = log_loss(outputs, curve.outcomes)
         return {"validation_log_loss": loss, "validation_accuracy": accuracy}
 
-    if not checkpoint.exists():
-        _take_head_start(store, spec, checkpoint)
+    _take_head_start(store, spec, checkpoint)
     late, end = None, None
     if is_long(recipe, len(examples)):
         late = LateWeights(learner.model, checkpoint.parent, recipe, len(examples))
@@ -169,12 +169,12 @@ def trained_model(folder: Path) -> Any:
     return model
 
 
-def shorter_trainings(store: RunStore, spec: dict[str, Any]) -> Iterator[Unit]:
-    """The finished ones that took this one's first steps, longest first."""
+def _shorter_trainings(store: RunStore, spec: dict[str, Any], done: int) -> Iterator[Unit]:
+    """The finished ones that took this one's first steps for over `done` epochs, longest first."""
     fitting = spec["fitting"]
     if fitting.get("schedule", "constant") != "constant":
         return
-    for epochs in range(fitting["epochs"] - 1, 0, -1):
+    for epochs in range(fitting["epochs"] - 1, done, -1):
         unit = Unit("training", spec | {"fitting": fitting | {"epochs": epochs}})
         if is_before_late(epochs, fitting["epochs"]) and (store.folder(unit) / _END).exists():
             yield unit
@@ -185,6 +185,8 @@ def _at_most(positions: int | None, sample: Sample) -> Sample:
 
 
 def _take_head_start(store: RunStore, spec: dict[str, Any], checkpoint: Path) -> None:
-    if folder := next(filter(None, map(store.find, shorter_trainings(store, spec))), None):
+    history, _, _ = load_checkpoint(checkpoint)
+    further = map(store.find, _shorter_trainings(store, spec, len(history)))
+    if folder := next(filter(None, further), None):
         with replace_atomically(checkpoint) as copy:
             shutil.copyfile(folder / _END, copy)
