@@ -128,6 +128,13 @@ def test_a_correlation_is_set_against_its_own_unless_the_ratings_are_noise():
     assert verdicts(PAPER, noise)[[CORRELATES, PREDICTS]].tolist() == ["undecided"] * 2
 
 
+@pytest.mark.parametrize(("count", "tested"), [(7, False), (8, True)])
+def test_a_few_variants_test_no_claim_about_correlations(count, tested):
+    results = its_own_seeds(PAPER)
+    few = results[results["variant"].isin(results["variant"].unique()[:count])]
+    assert (verdicts(PAPER, few)[[CORRELATES, PREDICTS]] != "not tested").tolist() == [tested] * 2
+
+
 def test_use_case_accuracy_must_trail_clearly_to_be_contradicted():
     results = its_own_seeds(PAPER)
     assert verdicts(PAPER, results)[PREDICTS] == "undecided"

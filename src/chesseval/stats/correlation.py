@@ -16,7 +16,8 @@ _COLUMNS = [
     *("metric", "networks", "variants", "r", "r_low", "r_high"),
     *("reliability", "r_corrected", "r_corrected_low", "r_corrected_high", "note"),
 ]
-FEWEST_VARIANTS = 4
+FEWEST_VARIANTS = 4  # for an interval
+FEWEST_FOR_A_FINDING = 8
 # Below this, the correction would magnify little but noise.
 _LOWEST_RELIABILITY = 0.25
 

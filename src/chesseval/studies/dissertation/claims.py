@@ -8,7 +8,7 @@ import pandas as pd
 from chesseval.report.pages.formats import number, with_interval
 from chesseval.report.pages.page import listed
 from chesseval.stats.comparison import BETTER, NOT_TESTED, WORSE, Comparison, comparison_table
-from chesseval.stats.correlation import correlations
+from chesseval.stats.correlation import FEWEST_FOR_A_FINDING, correlations
 from chesseval.studies.dissertation import printed
 from chesseval.studies.dissertation.tables import (
     ACCURACY,
@@ -135,7 +135,7 @@ def _judge_correlations(study: Study, results: pd.DataFrame) -> pd.DataFrame:
             low,
             high,
             level=1 - alpha,
-            tested=bool(table.loc[metric, "variants"] > 1),
+            tested=bool(table.loc[metric, "variants"] >= FEWEST_FOR_A_FINDING),
             published=published,
             at_source_scale=at_source_scale(study, results),
         )
