@@ -47,7 +47,7 @@ def test_the_champions_page_is_rebuilt_from_the_games_of_the_shipped_network(clo
 
 @pytest.mark.parametrize(
     ("name", "stage", "count"),
-    [("dense_64", "paper/play4", 500), ("baseline", "laptop/play2", 100)],
+    [("dense_64", "paper/play4", 500), ("baseline", "full/play2", 60)],
 )
 def test_a_shipped_network_played_the_published_games_of_its_seed(name, stage, count):
     digest = Network.load(network_path(name)).digest[:16]
