@@ -7,6 +7,7 @@ import numpy as np
 from chesseval.data.batches import marks_of, may_castle, pack
 from chesseval.data.encodings import ENCODINGS, encode_boards
 from chesseval.data.positions import Positions, Sample
+from chesseval.inference.loading import load_model
 from chesseval.inference.network import Network
 from chesseval.networks.recipe import Recipe
 from chesseval.study.controls import control_task
@@ -121,7 +122,7 @@ def scoring(bench):
     np.savez(outputs, rows=[0, 7, 99], probabilities=np.full((3, 3), 0.25, np.float32))
 
     def score(network, examination, keras_outputs=None):
-        task = scoring_task(bench.run_store(), network, examination, None, keras_outputs)
+        task = scoring_task(bench.run_store(), load_model(network), examination, keras_outputs)
         with quietly_slow():
             task.run()
         return task.result()

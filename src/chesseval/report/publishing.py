@@ -21,7 +21,7 @@ from chesseval.report.pages.rendering import render_front, render_run
 from chesseval.report.same_settings import require_same_settings
 from chesseval.report.stages import Stages, read_stages, write_stages
 from chesseval.study.corpora import companions_corpora, read_corpus
-from chesseval.study.inputs import LIBRARIES, other_inputs, write_inputs
+from chesseval.study.inputs import LIBRARIES, experiment_inputs, other_inputs, write_inputs
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.named_networks import WEIGHTS, stored_network, trained_in
 from chesseval.study.records import FORMAT_VERSION, MANIFEST, packed, read_bytes, stored
@@ -60,6 +60,11 @@ def publish(study: Workspace, names: Sequence[str] = ()) -> Path:
         provenance["corpora"] = _corpora(study, chosen, before.get("corpora", {}))
         for section in _sections(chosen):
             provenance |= other_inputs(study, section)
+        provenance["experiments"] = before.get("experiments", {}) | {
+            each.name: experiment_inputs(study, each)
+            for each in study.experiments()
+            if f"experiment@{each.name}" in chosen
+        }
         provenance["stages"] = _commits(before, kept) | dict.fromkeys(chosen, provenance["commit"])
         (draft / _PROVENANCE).write_text(json.dumps(provenance, indent=1) + "\n")
     render_front(published.parent)

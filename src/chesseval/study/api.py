@@ -20,6 +20,7 @@ from chesseval.data.positions import Positions, Sample, is_held_out
 from chesseval.data.selection import Selection
 from chesseval.data.store import UNKNOWN_RESULT, GameStore
 from chesseval.errors import ChessevalError
+from chesseval.inference.loading import load_model
 from chesseval.inference.network import Network, saved_record
 from chesseval.networks.exchange import import_model, network_file
 from chesseval.networks.plugins import find_plugins_in, plugin_code
@@ -139,7 +140,8 @@ def train(
         file.write(network.read_bytes())
         metrics = facts_of(task.result())
         if is_classified:
-            scoring = scoring_task(task.store, network, examination, settings.model, outputs)
+            model = load_model(network).with_plugin(settings.model)
+            scoring = scoring_task(task.store, model, examination, outputs)
             scoring.run()
             metrics |= scoring.result()
         if labels:

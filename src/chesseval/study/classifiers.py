@@ -139,9 +139,9 @@ def models_of(study: Workspace, training: Task) -> dict[str, Model]:
 
 def examine(study: Workspace, training: Task) -> Steps[tuple[Receipt, dict[str, Model]]]:
     """Scores a finished training, in its own store. Also gives its networks by name."""
-    models, plugin = models_of(study, training), training.arguments["recipe"].model
-    *earlier, last = (Path(models[name].source) for name in turns_among(models))
-    score = partial(scoring_task, training.store, last, examination_of(study), plugin)
+    models = models_of(study, training)
+    *earlier, last = (models[name] for name in turns_among(models))
+    score = partial(scoring_task, training.store, last, examination_of(study))
     tasks = [score(training.folder / KERAS_OUTPUTS), *([score(earlier=earlier)] if earlier else [])]
     yield tasks
     metrics = tasks[0].result()
@@ -153,8 +153,7 @@ def examine(study: Workspace, training: Task) -> Steps[tuple[Receipt, dict[str, 
 
 def scores(study: Workspace, network: TrainedModel) -> Steps[Row]:
     """For `Study.measure`: the metrics of one set of weights, on all the validation positions."""
-    plugin = network.trained.options.get("plugin")
-    yield [task := scoring_task(study.store, network.file, examination_of(study), plugin)]
+    yield [task := scoring_task(study.store, network.model, examination_of(study))]
     return dict(task.result())
 
 
@@ -203,11 +202,11 @@ def _receipt_unit(study: Workspace, training: Task) -> Unit:
 
 
 def _shipped(study: Workspace, file: Path) -> Steps[Trained]:
-    examination = examination_of(study)
-    yield [scoring := scoring_task(study.store, file, examination, None)]
+    model, examination = load_model(file), examination_of(study)
+    yield [scoring := scoring_task(study.store, model, examination)]
     facts = {"chapter": 2, "kind": "shipped"} | facts_of(Network.load(file).record)
     return Trained(
-        model=load_model(file),
+        model=model,
         facts=_NO_FACTS | facts | scoring.result(),
         validation=(examination.games, examination.sample),
     )

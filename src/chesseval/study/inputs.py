@@ -34,7 +34,7 @@ def write_inputs(study: Workspace, reports: Path) -> None:
     } | {name: partial(_section, study, name) for name in sections()}
     running = {each.name: each for each in study.experiments()}
     for name in study.params.experiments:
-        describers[f"experiment-{name}"] = partial(_experiment, study, running.get(name))
+        describers[f"experiment-{name}"] = partial(experiment_inputs, study, running.get(name))
     folder.mkdir(parents=True, exist_ok=True)
     for name, describe in describers.items():
         (folder / f"{name}.json").write_text(json.dumps(_if_there(describe), indent=1) + "\n")
@@ -73,7 +73,7 @@ def _section(study: Workspace, name: str) -> dict[str, object]:
     return {"corpora": corpora} | other_inputs(study, name)
 
 
-def _experiment(study: Workspace, experiment: Experiment | None) -> dict[str, object]:
+def experiment_inputs(study: Workspace, experiment: Experiment | None) -> dict[str, object]:
     recipes = list(experiment.recipes.values()) if experiment else []
     for recipe in recipes:  # The list grows by those that they start from.
         if recipe.start_from:

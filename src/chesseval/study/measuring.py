@@ -18,10 +18,9 @@ from chesseval.runs.functions import Function, as_rows, as_table, identity_of, o
 from chesseval.runs.steps import Steps, run_steps
 from chesseval.runs.tasks import Task
 from chesseval.runs.units import Unit
-from chesseval.study.classifiers import examination_of, scores
 from chesseval.study.columns import RECORD_COLUMNS
 from chesseval.study.models import Member, Models
-from chesseval.study.receipts import Receipt, find_receipt, measure_unit, scores_unit
+from chesseval.study.receipts import Receipt, find_receipt, measure_unit
 from chesseval.study.recording import Recording
 from chesseval.study.records import Row, stacked
 from chesseval.study.trained import TrainedModel
@@ -29,6 +28,7 @@ from chesseval.study.training import as_it_plays, with_weights
 from chesseval.study.workspace import Workspace
 
 _LABELS = ("variant", "seed", "digest", "playing")
+_Work = Callable[[TrainedModel], Steps[Any]]
 
 
 def measure(
@@ -43,7 +43,9 @@ def measure(
     holders = [recording.holder(name, _labels(each), asked) for each in models]
     if missing := [each for each, holder in zip(models, holders, strict=True) if holder is None]:
         recording.require_work_allowed(f"{name} of {missing[0].variant} with these arguments")
-        done = _run(study, recording, function, name, arguments, missing)
+        steps = function if isgeneratorfunction(function) else _cached(function, arguments)
+        work = partial(steps, study, **_with_weights(study, recording, arguments))
+        done = _run(study, recording, work, name, asked, missing)
         tables = [as_table(each, name) for each in done]
         # An empty row tells a model that gave none from one that was not measured.
         tables = [table if len(table) else table.reindex([0]) for table in tables]
@@ -79,41 +81,31 @@ def compute(
 def _run(
     study: Workspace,
     recording: Recording,
-    function: Callable[..., Any],
+    work: _Work,
     name: str,
-    arguments: Mapping[str, Any],
+    asked: Row,
     members: Sequence[Member],
 ) -> list[Any]:
     """A network that has a receipt leaves one of this too, so that it is not trained for it."""
-    steps = function if isgeneratorfunction(function) else _cached(function, arguments)
-    work = partial(steps, study, **_with_weights(study, recording, arguments))
-    asked = _asked(function, arguments) | {"table": name}
-    units = {m: unit for m in members if (unit := _receipt_unit(study, m, function, asked, work))}
+    asked = asked | {"table": name}
+    units = {each: unit for each in members if (unit := _receipt_unit(study, each, asked, work))}
     # Weights that are here speak for themselves: a timing, say, belongs to this machine.
-    restored = (m for m in units if function is scores or (m.trained and m.trained.lacks_weights))
+    restored = (each for each in units if each.trained and each.trained.lacks_weights)
     receipts = {each: find_receipt(study.store, units[each]) for each in restored}
-    done = {each: r.metrics.get("rows", r.metrics) for each, r in receipts.items() if r}
+    done = {each: receipt.metrics["rows"] for each, receipt in receipts.items() if receipt}
     lacking = [each for each in members if each not in done]
     networks = with_weights(study, recording, lacking)
     with study.executor() as executor:
         done |= zip(lacking, run_steps(executor, list(map(work, networks))), strict=True)
     for each, unit in units.items():
         with suppress(AttributeError):  # of a value that JSON cannot hold
-            kept = done[each] if function is scores else {"rows": as_rows(done[each], name)}
+            kept = {"rows": as_rows(done[each], name)}
             recording.own.receipts[unit.key] = asdict(Receipt(str(each.digest), {}, kept))
     return [done[each] for each in members]
 
 
-def _receipt_unit(
-    study: Workspace,
-    member: Member,
-    function: Callable[..., Any],
-    asked: Row,
-    work: Callable[[TrainedModel], Steps[Any]],
-) -> Unit | None:
+def _receipt_unit(study: Workspace, member: Member, asked: Row, work: _Work) -> Unit | None:
     """Work that reads the weights before it names any task has none."""
-    if function is scores:
-        return scores_unit(member, examination_of(study))
     if not (member.trained and member.trained.receipt and member.digest):
         return None
     network = as_it_plays(study, member, member.trained)

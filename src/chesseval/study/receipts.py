@@ -16,7 +16,6 @@ from chesseval.runs.behaviours import behaviour_of
 from chesseval.runs.store import RunStore
 from chesseval.runs.tasks import Task
 from chesseval.runs.units import Unit
-from chesseval.study.models import Member
 from chesseval.study.records import RECEIPTS, read_receipts
 from chesseval.study.scoring import Examination, score_network
 from chesseval.study.trained import TrainedModel
@@ -39,17 +38,12 @@ class Receipt:
 
 
 def receipt_unit(training: Task, examination: Examination, *, late: bool) -> Unit:
-    return _unit({"training": training.unit} | ({"late": True} if late else {}), examination)
-
-
-def scores_unit(member: Member, examination: Examination) -> Unit:
-    """Of a receipt that holds only the metrics of the weights with which the member plays."""
-    spec = {"network": member.digest, "weights": member.weights, "checkpoint": member.checkpoint}
-    return _unit(spec, examination)
+    spec = {"training": training.unit} | ({"late": True} if late else {})
+    return Unit(_KIND, spec | {"code": behaviour_of(score_network.__module__)} | examination.spec)
 
 
 def measure_unit(network: TrainedModel, asked: dict[str, Any], tasks: Sequence[Task]) -> Unit:
-    """Of a receipt that holds the rows of any other measurement, which begins with these tasks."""
+    """Of a receipt that holds the rows of a measurement, which begins with these tasks."""
     spec = {"network": network.identity, "asked": asked, "tasks": [task.unit for task in tasks]}
     return Unit(_KIND, spec)
 
@@ -57,10 +51,6 @@ def measure_unit(network: TrainedModel, asked: dict[str, Any], tasks: Sequence[T
 def control_unit(scoring: Task) -> Unit:
     """Of a receipt that holds a control's metrics. Stockfish's take half an hour at full scale."""
     return Unit(_KIND, {"control": scoring.unit})
-
-
-def _unit(spec: dict[str, Any], examination: Examination) -> Unit:
-    return Unit(_KIND, spec | {"code": behaviour_of(score_network.__module__)} | examination.spec)
 
 
 def find_receipt(store: RunStore, unit: Unit) -> Receipt | None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from chesseval.data.positions import Outcomes, Positions, Sample
 from chesseval.data.store import GameStore
-from chesseval.inference.loading import load_model
+from chesseval.inference.model import Model
 from chesseval.inference.network import Network
 from chesseval.networks.metrics import accuracies, by_sign, classifier_metrics
 from chesseval.networks.plugins import find_plugins_in, load_plugin, plugin_code
@@ -69,26 +69,23 @@ class Examination:
 
 def scoring_task(
     store: RunStore,
-    network: Path,
+    network: Model,
     examination: Examination,
-    plugin: str | None = None,
     keras_outputs: Path | None = None,
     *,
-    earlier: Sequence[Path] = (),
+    earlier: Sequence[Model] = (),
 ) -> Task:
     """Given `keras_outputs`, it also measures how far a classifier's evaluator is from Keras.
 
     With `earlier` checkpoints, they and the network take the validation games in turn.
     """
-    loaded = Network.load(network)
-    keras_outputs = keras_outputs if loaded.output == "wdl" else None
-    spec = {"network": loaded.digest, "parity": keras_outputs is not None, **examination.spec}
+    keras_outputs = keras_outputs if keras_outputs and _is_classifier(network) else None
+    spec = {"network": network.digest, "parity": keras_outputs is not None, **examination.spec}
     if earlier:
-        spec["earlier"] = [Network.load(file).digest for file in earlier]
+        spec["earlier"] = [each.digest for each in earlier]
     arguments = {
         "networks": [*earlier, network],
         "examination": examination,
-        "plugin": plugin,
         "keras_outputs": keras_outputs,
     }
     return Task(store, score_network, arguments, kind="scoring", spec=spec, result_file=METRICS)
@@ -97,14 +94,13 @@ def scoring_task(
 def score_network(
     _folder: Path,
     *,
-    networks: Sequence[Path],
+    networks: Sequence[Model],
     examination: Examination,
-    plugin: str | None,
     keras_outputs: Path | None,
 ) -> dict[str, Any]:
     find_plugins_in(examination.root)
-    evaluators = [load_model(each).with_plugin(plugin).evaluator() for each in networks]
-    is_classifier = Network.load(networks[-1]).output == "wdl"
+    evaluators = [each.evaluator() for each in networks]
+    is_classifier = _is_classifier(networks[-1])
     ways = [each.probabilities if is_classifier else each.scores for each in evaluators]
     turns, done = examination.positions.game_of_each() % len(ways), 0
     chunks: list[tuple[Any, Outcomes]] = []
@@ -121,3 +117,7 @@ def score_network(
             gaps = np.abs(answers[keras["rows"]] - keras["probabilities"])
         metrics |= {"parity_positions": len(gaps), "parity_error": float(gaps.max())}
     return metrics
+
+
+def _is_classifier(network: Model) -> bool:
+    return Network.load(network.source).output == "wdl"
