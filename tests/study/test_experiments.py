@@ -140,7 +140,7 @@ def test_a_new_notebook_answers_its_question(root, change, monkeypatch):
 def test_dvc_sees_the_corpus_of_a_variant_that_one_starts_from(root, design):
     design({"a": {"start_from": "tcec"}})
     study = Study("quick", root=root)
-    assert "synthetic_long" in inputs._experiment(study, study.experiment("mine"))["corpora"]
+    assert "synthetic_long" in inputs.experiment_inputs(study, study.experiment("mine"))["corpora"]
 
 
 def test_other_puzzles_outdate_an_experiment_in_a_run_without_companions(root, change):
