@@ -217,3 +217,10 @@ def test_a_late_change_counts_from_the_middle_epoch_and_not_the_best():
     )
     changes = tables.late_changes(curves[::-1]).set_index("variant")["validation_log_loss"]
     np.testing.assert_allclose(changes[list(runs)], [0.01, -0.1, np.nan, np.nan])
+
+
+def test_single_seeds_are_not_reported_as_finding_no_difference():
+    seeds = its_own_seeds(PAPER)
+    alone = claims.in_words(claims.judge_claims(PAPER, seeds.drop_duplicates("variant"), 3))
+    assert "one seed of each gives no verdict" in alone and "It finds" not in alone
+    assert "tests 4 of" in claims.in_words(claims.judge_claims(PAPER, seeds, 3))

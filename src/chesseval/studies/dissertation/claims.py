@@ -65,6 +65,12 @@ def in_words(judged: pd.DataFrame, run: str = "This run") -> str:
     tested = judged[judged["agreement"] != NOT_TESTED]
     if tested.empty:
         return f"{run} tests none of these {len(judged)} claims of the dissertation."
+    if tested["difference_low"].isna().all():
+        return (
+            f"{run} has the variants for {len(tested)} of the dissertation's {len(judged)} claims, "
+            "but **one seed of each gives no verdict**. That needs the spread between seeds, which "
+            "only the conclusion can take from other chapters."
+        )
     same, opposite = ((tested["direction"] == each).sum() for each in ("same", "opposite"))
     rest = len(tested) - same - opposite
     return (
