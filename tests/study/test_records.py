@@ -106,3 +106,10 @@ def test_the_companions_corpora_are_published_with_their_checksums():
     for corpus in pd.read_csv(laptop / "beyond/records/corpora.csv").itertuples():
         assert listed[corpus.corpus]["games"] == corpus.games
         assert all(len(source["sha256"]) == 64 for source in listed[corpus.corpus]["sources"])
+
+
+def test_an_experiments_corpora_and_puzzles_are_published_with_their_checksums():
+    provenance = json.loads((TEMPLATE / "reports/published/full/provenance.json").read_text())
+    inputs = provenance["experiments"]["scaling"]
+    assert set(inputs["corpora"]) == {"lichess", "lichess_sixteenth"}
+    assert len(inputs["puzzles"]["puzzles"]["sha256"]) == 64

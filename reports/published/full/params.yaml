@@ -61,9 +61,9 @@ profiles:
     late_checkpoints: true
     published_weights: true
     companions:
-    one_seed: [dense_input, sparse_input, less_chess, no_draws, conv_depth_2, conv_depth_4, conv_depth_5, conv_width_48, conv_width_64, conv_3d, dense_768, sigmoid, leaky_relu, epochs_10, batch_128, 
-        batch_512, batch_1024, some_dropout, no_dropout, batch_norm] # Each takes over an hour to train.
-    only: [dense_64, majority, material, stockfish, late_checkpoints, scaling]
+    one_seed: [baseline, epochs_1, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, dense_input, sparse_input, less_chess, no_draws, conv_depth_2, conv_depth_4, conv_depth_5, 
+        conv_width_48, conv_width_64, conv_3d, dense_768, sigmoid, leaky_relu, epochs_10, batch_128, batch_512, batch_1024, some_dropout, no_dropout, batch_norm] # The first seven have their other seeds still to come.
+    only: [baseline, dense_64, epochs_1, majority, material, stockfish, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, late_checkpoints, scaling]
   tutorial:  # a question of one's own, on more positions than `laptop`: hours
     like: laptop
     training_positions: 1500000
@@ -545,7 +545,7 @@ experiments:
   late_checkpoints:
     profiles: [full]
     games: 200
-    variants: {dense_64: null}
+    variants: {dense_64: null, baseline: null} # The first is checked, and all are averaged.
   scaling:
     profiles: [full]
     games: 300
