@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 from pathlib import Path
 from random import Random
 
@@ -15,6 +16,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 collect_rarely()
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Tests run on every core already.
+# A shell's background job ignores interrupts, and so would each process that a test interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 LONGEST = ("test_pipeline.py", "test_behaviours.py", "test_interruptions.py", "test_manual.py")
 SHORTEST = ("cli", "data", "rules", "runs")
