@@ -165,3 +165,7 @@ def test_no_link_is_dead_from_a_server_that_has_only_these_pages(monkeypatch):
         dead = [path for path in paths if status(path) != 200]
         server.shutdown()
     assert dead == [] and len(paths) > len(PAGES)
+
+
+def test_the_published_runs_stay_small_enough_to_clone():
+    assert sum(file.stat().st_size for file in PUBLISHED.rglob("*") if file.is_file()) < 70e6

@@ -16,6 +16,7 @@ from ruamel.yaml import YAML
 from chesseval.errors import ChessevalError
 from chesseval.inference.network import Network
 from chesseval.report.folders import rewriting
+from chesseval.report.pages.execution import UNITS
 from chesseval.report.pages.omitting import is_left_out
 from chesseval.report.pages.rendering import render_front, render_run
 from chesseval.report.same_settings import require_same_settings
@@ -131,6 +132,8 @@ def _copy(stages: Stages, source: Path, draft: Path) -> None:
         for file in path.rglob("*") if path.is_dir() else [path]:
             if not file.is_file() or file.name.startswith(".") or file.suffix == ".npz":
                 continue
+            if file.name == UNITS:
+                continue  # It lists what a run store holds, and none is published.
             if file != stored(_unpacked(file)):
                 continue  # It was restored, and the games were played again.
             target = draft / file.relative_to(source)

@@ -1,11 +1,9 @@
 """What a notebook shows: its scale, sentences, tables and figures, each also saved as a file."""
 
-import io
 from collections.abc import Iterable
 from html import escape
 from typing import Any
 
-import matplotlib as mpl
 import pandas as pd
 import seaborn as sns
 from IPython.display import HTML, Markdown, display
@@ -17,6 +15,7 @@ from chesseval.report.pages.layout import lay_out, make_narrow, working_copy
 from chesseval.report.pages.marks import key_to_bounds, mark_cut_intervals
 from chesseval.report.pages.meanings import meanings
 from chesseval.report.pages.scale import describe_scale
+from chesseval.report.pages.svg import as_svg
 from chesseval.study.study import Study
 
 _THEME = {
@@ -84,11 +83,11 @@ class Page:
         figure = working_copy(figure)
         mark_cut_intervals(figure)
         lay_out(figure)
-        svg = _as_svg(figure)
+        svg = as_svg(figure)
         figure.savefig(self.folder / f"{name}.pdf", metadata={"CreationDate": None})
         files = [self._save(f"{name}.svg", svg), f"{self.name}/{name}.pdf"]
         make_narrow(figure)
-        narrow = self._save(f"{name}.narrow.svg", _as_svg(figure))
+        narrow = self._save(f"{name}.narrow.svg", as_svg(figure))
         self._draw(svg, caption + key_to_bounds(figure), files, narrow=narrow)
 
     def drawing(self, svg: str, *, caption: str, files: Iterable[str] = ()) -> None:
@@ -113,10 +112,3 @@ class Page:
     def _save(self, name: str, text: str) -> str:
         (self.folder / name).write_text(text, encoding="utf-8")
         return f"{self.name}/{name}"
-
-
-def _as_svg(figure: Figure) -> str:
-    svg = io.StringIO()
-    with mpl.rc_context({"svg.fonttype": "none"}):
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return svg.getvalue()
