@@ -66,8 +66,10 @@ def test_a_control_has_only_the_noise_of_its_games():
 def test_one_seed_each_decides_nothing_unless_the_spread_is_given():
     table = results(a=[500], b=[0]).assign(elo_se=30)
     assert str(compare(table, "a", "b")) == (
-        "not clearly better or worse (+500 Elo, one seed cannot show how much seeds differ)"
+        "seemingly 500 Elo better (no verdict: one seed cannot show how much seeds differ)"
     )
+    assert str(compare(table, "b", "a")).startswith("seemingly 500 Elo worse")
+    assert compare(table, "a", "b").verdict == "undecided"
     assert compare(table, "a", "b", seed_sd=40).high == pytest.approx(500 + Z * 50 * math.sqrt(2))
 
 

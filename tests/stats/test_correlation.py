@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from chesseval.errors import ChessevalError
-from chesseval.stats.correlation import correlations
+from chesseval.stats.correlation import correlations, is_a_finding
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -65,3 +65,10 @@ def test_what_cannot_be_told_is_missing_with_a_reason(table, first_missing, note
 def test_a_missing_metric_is_named():
     with pytest.raises(ChessevalError, match="'accuracy'"):
         correlations(results(9), ["accuracy"])
+
+
+def test_a_finding_needs_variants_games_and_ratings_that_differ_by_more_than_noise():
+    assert is_a_finding(correlate(results(8, noise=0.1)), games=20)
+    assert not is_a_finding(correlate(results(7, noise=0.1)), games=20)
+    assert not is_a_finding(correlate(results(8, noise=0.1)), games=19)
+    assert not is_a_finding(correlate(results(8).assign(elo_se=9)), games=20)

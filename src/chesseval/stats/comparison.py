@@ -91,9 +91,13 @@ class Comparison:
         return f"{value} {unit(self.metric)}, {doubt}"
 
     def __str__(self) -> str:
-        verdict, units = self.verdict, unit(self.metric)
+        verdict = self.verdict
         if verdict == NOT_TESTED:
             return f"an unknown amount better or worse (not tested: {self.note})"
+        if math.isnan(self.low) and math.isnan(self.high) and 0 < abs(self.value) < math.inf:
+            side = BETTER if (self.value > 0) != self.less_is_better else WORSE
+            size = amount(abs(self.value), self.metric)
+            return f"seemingly {size} {self._in_units(side)} (no verdict: {self.note})"
         if verdict == UNDECIDED:
             return f"not clearly better or worse ({self.difference})"
         if verdict == NEGLIGIBLE:
@@ -104,8 +108,11 @@ class Comparison:
             value, doubt = f"at least {low}", "a bound"
         else:
             doubt = f"{self._level} interval {low} to {high}"
-        words = (verdict, units) if units.startswith("in ") else (units, verdict)
-        return f"{value} {' '.join(words)} ({doubt})"
+        return f"{value} {self._in_units(verdict)} ({doubt})"
+
+    def _in_units(self, side: str) -> str:
+        units = unit(self.metric)
+        return f"{side} {units}" if units.startswith("in ") else f"{units} {side}"
 
     @property
     def _level(self) -> str:

@@ -18,6 +18,7 @@ _COLUMNS = [
 ]
 FEWEST_VARIANTS = 4  # for an interval
 FEWEST_FOR_A_FINDING = 8
+_FEWEST_GAMES = 20  # for each network
 # Below this, the correction would magnify little but noise.
 _LOWEST_RELIABILITY = 0.25
 
@@ -40,6 +41,12 @@ def correlations(
     rows = [{"metric": metric, **_correlate(kept, metric, alpha)} for metric in metrics]
     table = pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COLUMNS[3:-1], float))
     return table.assign(bounds=len(results) - len(kept))
+
+
+def is_a_finding(r: pd.Series, games: int) -> bool:
+    """Of a row of `correlations`: many variants, with ratings that differ by more than noise."""
+    enough = r["variants"] >= FEWEST_FOR_A_FINDING and games >= _FEWEST_GAMES
+    return bool(enough and pd.notna(r["r_corrected_low"]))
 
 
 def _correlate(results: pd.DataFrame, metric: str, alpha: float) -> dict[str, Any]:

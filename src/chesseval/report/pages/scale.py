@@ -60,8 +60,10 @@ def _describe_seeds(study: Study, experiment: Experiment | None, chapter: int | 
     seeds = given or study.scale.seeds
     names = experiment.recipes if experiment else study.variants(chapter)
     fewer = [] if given else [name for name in names if study.seeds_of(name) < seeds]
-    if 2 * len(fewer) > len(names) and (more := [name for name in names if name not in fewer]):
-        return f"Each variant has one seed, but these have {seeds}: {', '.join(more)}."
+    if 2 * len(fewer) > len(names):
+        more = [name for name in names if name not in fewer]
+        but = f", but these have {seeds}: {', '.join(more)}" if more else ""
+        return f"Each variant has one seed{but}."
     but = f", but these have one: {', '.join(fewer)}" if fewer else ""
     return f"Each variant has {seeds} seed{'s' * (seeds > 1)}{but}."
 
