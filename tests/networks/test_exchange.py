@@ -5,6 +5,7 @@ import re
 import sys
 from pathlib import Path
 
+import chess
 import numpy as np
 import onnx
 import onnxruntime
@@ -30,6 +31,7 @@ from chesseval.rules.notation import board_from_fen
 
 layers = keras.layers
 ROOT = Path(__file__).parents[2]
+SHIPPED = [("baseline", "one_hot"), ("laptop_champion", "one_hot"), ("champion", "king_buckets")]
 EVERY_KIND_OF_LAYER = ROOT / "tests/inference/version_1.npz"
 
 
@@ -74,13 +76,14 @@ def saved(*chain, shape=(2, 8, 8)):
 
 
 @pytest.mark.parametrize("file", RUNTIMES)
-@pytest.mark.parametrize("net", ["baseline", "champion"])
-def test_the_manuals_input_gives_the_engines_evaluation(games, net, file):
+@pytest.mark.parametrize(("net", "encoding"), SHIPPED)
+def test_the_manuals_input_gives_the_engines_evaluation(games, net, encoding, file):
     manual = (ROOT / "docs/training.md").read_text()
-    exec(re.search(r"(?ms)^def one_hot.*?^    return \w+$", manual)[0], names := {"np": np})
+    names = {"np": np, "chess": chess}
+    exec(re.search(r"(?ms)^def one_hot.*?(?=^chesseval\.export)", manual)[0], names)
     facts = json.loads(run(f"export {net} --out {file} --json").stdout)
-    assert (facts["encoding"], facts["custom_layers"]) == ("one_hot", [])
-    outputs = RUNTIMES[file](file, np.array([names["one_hot"](board) for board in games]))
+    assert (facts["encoding"], facts["custom_layers"]) == (encoding, [])
+    outputs = RUNTIMES[file](file, np.array([names[encoding](board) for board in games]))
     assert_gives(net, np.array([board_from_fen(board.fen()) for board in games], BOARD), outputs)
 
 
@@ -108,10 +111,10 @@ def test_windows_of_any_stride_reach_onnx():
         assert_gives("a.npz", probe_boards(), outputs)
 
 
-@pytest.mark.parametrize("net", ["baseline", "champion"])
-def test_a_network_comes_back_from_keras_as_it_was(net):
+@pytest.mark.parametrize(("net", "encoding"), SHIPPED)
+def test_a_network_comes_back_from_keras_as_it_was(net, encoding):
     chesseval.export(net, "a.keras")
-    done = run("import a.keras --encoding one_hot --out a.npz --json")
+    done = run(f"import a.keras --encoding {encoding} --out a.npz --json")
     assert (json.loads(done.stdout)["compiles"], done.stderr) == (True, "")
     assert Network.load("a.npz").digest == Network.load(network_path(net)).digest
 

@@ -82,7 +82,7 @@ def test_a_run_in_progress_lists_what_its_profile_will_make(tmp_path):
     shutil.copyfile(TEMPLATE / "params.yaml", tmp_path / "params.yaml")
     quick, full = (set(Site.planned(Workspace(p, root=tmp_path)).pages) for p in ("quick", "full"))
     assert {"chapter4", "train2", "texel", "champion"} <= quick
-    assert full - quick == {"late_checkpoints", "scaling"} and not full & {"texel", "champion"}
+    assert full - quick == {"late_checkpoints", "scaling"} and not full & {"texel", "beyond"}
 
 
 def test_pages_of_one_notebook_have_their_own_titles():

@@ -25,6 +25,7 @@ def test_a_section_with_nothing_goes_with_its_heading_and_its_prose(monkeypatch)
     [
         ("quick", {"index", "chapter3", "texel"}, {"tutorial", "late_checkpoints"}),
         ("showcase", {"index", "chapter2", "play4"}, {"chapter3", "train5", "texel"}),
+        ("full", {"champion", "scaling"}, {"beyond", "comparison", "texel"}),
         ("tutorial", {"ladder", "tutorial"}, {"index", "chapter2", "chapter6", "champion"}),
     ],
 )

@@ -40,7 +40,7 @@ def test_the_champions_page_is_rebuilt_from_the_games_of_the_shipped_network(clo
     page = (done.folder / "champion.html").read_text()
     assert "best variant is rated 2237," in page
     assert page.index("is rated <strong>2838") < page.index("It learns to give a position")
-    digest = Network.load(network_path("champion")).digest[:16]
+    digest = Network.load(network_path("laptop_champion")).digest[:16]
     games = read_games(done.folder / "champion/records")
     assert games["pgn"].str.contains(f'Network "{digest}"').all()
 

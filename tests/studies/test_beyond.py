@@ -44,9 +44,10 @@ def test_the_start_is_dense_64_and_a_step_changes_one_thing():
     assert settings.resolved["champion"].recipe.evaluation_share == 1
 
 
-def test_the_shipped_champion_is_small_and_has_the_recipe_of_the_parameters():
-    file, settings = network_path("champion"), study_params().companion_settings("laptop", "beyond")
-    assert file.stat().st_size < 2_000_000
+@pytest.mark.parametrize(("name", "profile"), [("champion", "full"), ("laptop_champion", "laptop")])
+def test_a_shipped_champion_is_small_and_has_the_recipe_of_the_parameters(name, profile):
+    file, settings = network_path(name), study_params().companion_settings(profile, "beyond")
+    assert file.stat().st_size < 5_000_000
     given = {"corpora": [], "held_out": 0.1, "seed": 1, "root": None}
     task = evaluator_task(None, settings.resolved["champion"].recipe, **given)
     # To the letter, since this text also names the cached training.

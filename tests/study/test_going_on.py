@@ -85,10 +85,10 @@ def test_any_network_goes_on_in_its_own_layers_and_from_evaluations_alone(train,
 
 
 @pytest.mark.parametrize(
-    "layers", ["--set encoding=king_buckets --set output_buckets=2", "--keep-layers"]
+    "layers", ["--set activation=clipped_relu --set output_buckets=2", "--keep-layers"]
 )
 def test_a_network_by_king_with_output_buckets_goes_on(train, layers):
-    keys = {"encoding": "king_buckets", "output_buckets": 2, "width": 4, "ten_to_one": 5000}
+    keys = {"activation": "clipped_relu", "output_buckets": 2, "width": 4, "ten_to_one": 5000}
     recipe = named_variant(study_params(), "champion", keys)
     model = seeded_model(lambda: build_model(recipe), 1)
     export_network(model, recipe.load_encoding(), {}, scale=recipe.scale).save("old.npz")

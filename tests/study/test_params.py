@@ -47,6 +47,7 @@ from chesseval.study.workspace import TEMPLATE
         ),
         ("beyond.quick.variants.quiet.outputs", 2, "variants.quiet.outputs: should be 1 or 3"),
         ("beyond.quick.champion.games", "best", "champion learns from best, which is not a key"),
+        ("beyond.quick.forerunners", {"quiet": {}}, "forerunners: the name quiet is taken"),
         ("beyond.quick.games.weak", ["lichess_week"], "Did you mean lichess_weak?"),
         ("beyond.quick.start.loss", "hinge", "start.loss: should be one of"),
         ("beyond.quick.cheap", "tiny", "cheap: tiny is not among the variants"),

@@ -177,6 +177,7 @@ def test_records_do_not_answer_for_a_function_that_was_edited(study, root):
         (lambda s: s.train("baseline", seeds=0), "at least 1"),
         (lambda s: s.load("material").playing(nodes=0), "at least 1"),
         (lambda s: s.load("material").playing(search="mcts"), "MCTS"),
+        (lambda s: s.load("material").playing(without=["killer"]), "Did you mean killers"),
         (lambda s: s.load("material", name="a") + s.load("dense_64", name="a"), "both called a"),
         (lambda s: s.rate(s.load("material"), games=3), "in pairs"),
         (lambda s: s.rate(s.train("majority")), "majority is no model"),
@@ -200,3 +201,13 @@ def test_records_do_not_answer_for_a_function_that_was_edited(study, root):
 def test_a_mistake_is_named(study, ask, message):
     with pytest.raises(ChessevalError, match=message):
         ask(study)
+
+
+def test_a_player_without_a_feature_plays_and_is_recorded_as_another(study):
+    material = study.load("material")
+    players = material + material.playing(without=["quiescence", "killers"])
+    results = study.match(players, material.playing(nodes=1), games=2)
+    assert results["without"].fillna("").tolist() == ["", "quiescence killers"]
+    whole, lesser = (study.games(results.iloc[[row]])["pgn"].iloc[0] for row in (0, 1))
+    assert "without=quiescence killers" in lesser and "without" not in whole
+    assert whole.split("\n\n")[1] != lesser.split("\n\n")[1]

@@ -25,14 +25,14 @@ PLAYERS: tuple[Opponent, ...] = (
     Rung(level=1600, nodes=2000),
     Rung(level=1700, nodes=3000),
     Reference("dense_64", 700),
-    Reference("champion", 600),
+    Reference("laptop_champion", 600),
     ANCHOR,
     Rung(level=None, nodes=1000),
-    Reference("champion", 1500),
+    Reference("laptop_champion", 1500),
     Rung(level=None, nodes=2300),
-    Reference("champion", 6000),
+    Reference("laptop_champion", 6000),
     Rung(level=None, nodes=5000),
-    Reference("champion", 25_000),
+    Reference("laptop_champion", 25_000),
     Rung(level=None, nodes=11_000),
 )
 _REACH = 4  # Each meets so many of those above it.

@@ -4,7 +4,7 @@ import math
 
 from chesseval.engine.interface import SearchResult
 
-# Fitted to the champion's games with itself: docs/engine.md.
+# Fitted to laptop_champion's games with itself: docs/engine.md.
 _EVEN_ODDS_OF_WINNING, _SPREAD = 91, 73  # centipawns
 
 

@@ -14,7 +14,8 @@ _TEXT, _COUNT, _NUMBER = "str", "Int64", "float64"
 LABEL_TYPES = dict.fromkeys(("variant", "recipe", "settings", "digest", "playing"), _TEXT)
 _CONTEST = {
     **{"variant": _TEXT, "seed": "int64", "digest": _TEXT, "nodes": "int64", "search": _TEXT},
-    **{"checkpoint": _COUNT, "weights": _TEXT, "opponent": _TEXT, "games": "int64"},
+    **{"without": _TEXT, "checkpoint": _COUNT, "weights": _TEXT},
+    **{"opponent": _TEXT, "games": "int64"},
     **dict.fromkeys(("wins", "draws", "losses", "faults"), _COUNT),
     **dict.fromkeys(("elo", "elo_low", "elo_high", "elo_se"), _NUMBER),
 }
@@ -37,7 +38,7 @@ RECORD_COLUMNS: dict[str, dict[str, str]] = {
         **{"white": _TEXT, "black": _TEXT, "score": _NUMBER, "pair": _TEXT},
         **{"player": _TEXT, "rung": _TEXT, "opening": "int64", "plies": "int64"},
         **dict.fromkeys(("termination", "fault", "stockfish", "unit"), _TEXT),
-        **{"search": _TEXT, "checkpoint": _COUNT, "weights": _TEXT},
+        **{"search": _TEXT, "without": _TEXT, "checkpoint": _COUNT, "weights": _TEXT},
         **{"opponent": _TEXT, "games": _COUNT, "turn": _TEXT},
     },
     "ratings": _CONTEST | {"stockfish": _TEXT},

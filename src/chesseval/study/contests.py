@@ -27,7 +27,8 @@ from chesseval.study.training_task import LAST
 from chesseval.study.workspace import Workspace
 
 _LABELS = (
-    "variant", "seed", "digest", "nodes", "search", "checkpoint", "weights", "opponent", "games",
+    "variant", "seed", "digest", "nodes", "search", "without", "checkpoint", "weights",
+    "opponent", "games",
 )  # fmt: skip
 
 
@@ -149,6 +150,7 @@ def _player_labels(study: Workspace, member: Member) -> Row:
     return member.labels | {
         "nodes": nodes,
         "search": member.search,
+        "without": " ".join(member.without) or None,
         "checkpoint": member.checkpoint,
         "weights": member.weights,
     }

@@ -55,7 +55,7 @@ def are_played(study: Workspace, entries: Sequence[Entry], games: int) -> bool:
 
 def player_name(labels: Mapping[str, Any]) -> str:
     parts = {"variant": "{}", "seed": "seed {}", "nodes": "at {} nodes", "search": "{}"}
-    parts |= {"checkpoint": "after epoch {}", "weights": "weights {}"}
+    parts |= {"without": "without {}", "checkpoint": "after epoch {}", "weights": "weights {}"}
     return ", ".join(
         text.format(labels[key]) for key, text in parts.items() if labels.get(key) is not None
     )

@@ -1,12 +1,13 @@
 """The models that a notebook has asked for, with their tables. They may have no weights here."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Self
 
 import pandas as pd
 
+from chesseval.engine.features import FEATURE_NAMES, STEP_NAMES
 from chesseval.engine.searches import SEARCHES
 from chesseval.errors import ChessevalError
 from chesseval.runs.steps import Steps
@@ -35,6 +36,7 @@ class Member:
     nodes: int | None = None
     share: float = 1.0
     search: str | None = None
+    without: tuple[str, ...] = ()
     checkpoint: int | None = None
     weights: str | None = None
 
@@ -48,6 +50,7 @@ class Member:
         """How it differs from playing as the profile says."""
         keys = {"nodes": self.nodes, "search": self.search, "checkpoint": self.checkpoint}
         given = keys | {"weights": self.weights, "share": None if self.share == 1 else self.share}
+        given["without"] = " ".join(self.without) or None
         return written({key: value for key, value in given.items() if value is not None}) or None
 
     def node_limit(self, usual: int) -> int:
@@ -117,6 +120,7 @@ class Models:
         nodes: int | pd.DataFrame | None = None,
         share: float | None = None,
         search: str | None = None,
+        without: Sequence[str] = (),
         checkpoint: int | None = None,
         weights: str | None = None,
     ) -> Self:
@@ -126,6 +130,7 @@ class Models:
             nodes: a move, or a table with `variant`, `seed` and `nodes`.
             share: of those nodes. A ladder of one opponent gets the same share of its own.
             search: "alpha-beta", "selective", "MCTS" or "MTD(f)".
+            without: features of that search to switch off, as `chesseval ablate` names them.
             checkpoint: the epoch after which they play, if their training kept it.
             weights: one of the late checkpoints, "late1" to "late9" or "last", or "averaged".
         """
@@ -133,6 +138,9 @@ class Models:
             require_one_of("weights", weights, LATE_FILES)
         if search is not None:
             require_one_of("search", search, SEARCHES)
+        without = (without,) if isinstance(without, str) else tuple(without)
+        for feature in without:
+            require_one_of("without", feature, FEATURE_NAMES + STEP_NAMES)
         if share is not None and not 0 < share < float("inf"):
             raise ChessevalError(f"share must be above 0, not {share}")
 
@@ -142,6 +150,7 @@ class Models:
                 nodes=each.nodes if nodes is None else _nodes_of(each, nodes),
                 share=share or each.share,
                 search=search or each.search,
+                without=without or each.without,
                 checkpoint=each.checkpoint if checkpoint is None else checkpoint,
                 weights=weights or each.weights,
             )

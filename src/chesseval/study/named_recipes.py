@@ -65,6 +65,6 @@ def _of_further_studies(params: Params) -> dict[str, Recipe]:
             versions.append(checked(schema, paper, f"{place_of_section(section)}.paper"))
         for settings in versions:
             for key, recipe in settings.scorers().items():
-                name = key.removeprefix("variants.")
+                name = key.split(".", 1)[-1]
                 found |= {name: recipe, f"{section}.{name}": recipe}
     return found

@@ -174,7 +174,9 @@ class Params(Settings):
 
     def runs_companion(self, profile: str, name: str) -> bool:
         scale = self.profiles[profile]
-        return bool(scale.companions and self.scales_of(name) and name in (scale.only or [name]))
+        pages = {name, *sections()[name].other_pages}
+        is_chosen = not scale.only or pages.intersection(scale.only)
+        return bool(scale.companions and self.scales_of(name) and is_chosen)
 
     def runs_experiment(self, profile: str, name: str) -> bool:
         profiles, only = self.experiments[name].profiles, self.profiles[profile].only
@@ -266,7 +268,8 @@ class Params(Settings):
         require_one_of(f"{place}.ladder", profile.ladder, self.ladders)
         _check_ladder(f"ladders.{profile.ladder}", self.ladders[profile.ladder])
         entries = (each.entry for each in self._listed.values())
-        selectable = [*self._listed, *CONTROLS, *sections(), *self.experiments, *entries]
+        pages = (page for each in sections().values() for page in each.other_pages)
+        selectable = [*self._listed, *CONTROLS, *sections(), *pages, *self.experiments, *entries]
         for variant in profile.only:
             require_one_of(f"{place}.only", variant, dict.fromkeys(selectable))
         if profile.only and set(profile.only) <= set(CONTROLS):

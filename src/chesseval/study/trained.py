@@ -67,6 +67,7 @@ class TrainedModel:
     search: str | None = None
     checkpoint: int | None = None
     weights: str | None = None
+    without: tuple[str, ...] = ()
 
     @property
     def model(self) -> Model:
@@ -102,7 +103,7 @@ class TrainedModel:
         limit = limit or Limit(nodes=self.nodes)
         if self.trained.engine:
             return self.trained.engine(limit)
-        return Player(self.model, self.search, limit, **self.trained.options)
+        return Player(self.model, self.search, limit, without=self.without, **self.trained.options)
 
     def players(self) -> tuple[AnyPlayer, ...]:
         """Who plays for it on the ladder: its late checkpoints in turn, unless one was chosen."""

@@ -93,7 +93,7 @@ def with_weights(
 
 def as_it_plays(study: Workspace, member: Member, trained: Trained) -> TrainedModel:
     how = member.node_limit(study.scale.nodes), member.search, member.checkpoint, member.weights
-    return TrainedModel(member.variant, member.seed, trained, *how)
+    return TrainedModel(member.variant, member.seed, trained, *how, member.without)
 
 
 def _engine(study: Workspace, player: str, limit: Limit) -> AnyPlayer:

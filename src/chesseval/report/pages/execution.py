@@ -30,8 +30,7 @@ def run_notebook(study: Workspace, notebook: Path, name: str, parameters: dict[s
     """Leaves the executed notebook and its page in the study's reports. Returns the page."""
     executed = study.reports / f"{name}.ipynb"
     study.reports.mkdir(parents=True, exist_ok=True)
-    section = section_of(study, name)
-    if section and not study.runs(section):
+    if section_of(study, name) and not has_results(study, name):
         Records().write(records_folder(study.reports, name))  # Later stages depend on them.
         result = nbformat.read(notebook, 4)
     else:

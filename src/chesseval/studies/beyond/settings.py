@@ -1,7 +1,7 @@
 """The `beyond` section of params.yaml."""
 
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, create_model, model_validator
 
@@ -33,7 +33,15 @@ class Trials(Settings):
     protocol_games: _Games
     ladder_games: _Games
     stockfish_games: _Games
+    search: Literal["selective"] | None = None  # None: the study's
     link_games: Annotated[int, Field(ge=0, le=2**31 - 1, multiple_of=2)] = 0  # has no effect
+
+
+class Road(Settings):
+    """The matches that show what each step toward the champion gave."""
+
+    games: _Games
+    predecessor: str  # a player, for whoever is like none of the forerunners to meet
 
 
 class Beyond(Section):
@@ -42,6 +50,7 @@ class Beyond(Section):
     games: dict[_Name, Annotated[tuple[str, ...], Field(min_length=1)]]
     start: Changes  # type: ignore[valid-type]
     variants: dict[_Name, Step]  # type: ignore[valid-type]
+    forerunners: dict[_Name, Step] = Field(default_factory=dict)  # type: ignore[valid-type]
     champion: Step  # type: ignore[valid-type]
     seeds: Annotated[int, Field(ge=1, le=1000)] | None = None
     ladder_games: _Games
@@ -51,12 +60,14 @@ class Beyond(Section):
     node_factors: tuple[Annotated[float, Field(gt=0, le=1000)], ...]
     seconds: Annotated[float, Field(ge=0.001, le=600)]
     trials: Trials
+    road: Road | None = None
 
     @cached_property
     def resolved(self) -> dict[str, Variant]:
         """Every variant in full, from `start` to `champion`."""
         found: dict[str, Variant] = {}
-        steps: dict[str, Any] = {START: self.start, **self.variants, CHAMPION: self.champion}
+        steps: dict[str, Any] = {START: self.start, **self.variants, **self.forerunners}
+        steps[CHAMPION] = self.champion
         for name, step in steps.items():
             like, keys = getattr(step, "like", None), _inherited(steps, name)
             if (games := keys.pop("games", MAIN)) not in self.games:
@@ -68,7 +79,10 @@ class Beyond(Section):
         return [(f"games.{key}", name) for key, names in self.games.items() for name in names]
 
     def scorers(self) -> dict[str, Recipe]:
-        return {key_of_step(name): each.recipe for name, each in self.resolved.items()}
+        places = {
+            name: f"{key}.{name}" for key in ("variants", "forerunners") for name in dict(self)[key]
+        }
+        return {places.get(name, name): each.recipe for name, each in self.resolved.items()}
 
     def changes(self, name: str) -> dict[str, Any]:
         """The keys in which a variant differs from the one that it is like."""
@@ -83,17 +97,14 @@ class Beyond(Section):
             raise ValueError(f"games needs `{MAIN}`, on which every network is measured")
         if taken := {START, CHAMPION, "material"} & set(self.variants):
             raise ValueError(f"variants: the name {min(taken)} is taken; choose another")
+        if taken := {START, CHAMPION, "material", *self.variants} & set(self.forerunners):
+            raise ValueError(f"forerunners: the name {min(taken)} is taken; choose another")
         for key in ("cheap", "costly"):
             if (name := getattr(self, key)) not in self.resolved.keys() - {CHAMPION}:
                 raise ValueError(f"{key}: {name} is not among the variants")
         if self.cheap == self.costly:
             raise ValueError("cheap and costly should name two different variants")
         return self
-
-
-def key_of_step(name: str) -> str:
-    """Where the section defines a variant."""
-    return name if name in (START, CHAMPION) else f"variants.{name}"
 
 
 def _inherited(steps: dict[str, Any], name: str) -> dict[str, Any]:
