@@ -60,10 +60,10 @@ profiles:
     ladder: standard
     late_checkpoints: true
     published_weights: true
-    companions:
+    companions: full
     one_seed: [baseline, epochs_1, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, dense_input, sparse_input, less_chess, no_draws, conv_depth_2, conv_depth_4, conv_depth_5, 
         conv_width_48, conv_width_64, conv_3d, dense_768, sigmoid, leaky_relu, epochs_10, batch_128, batch_512, batch_1024, some_dropout, no_dropout, batch_norm] # The first seven have their other seeds still to come.
-    only: [baseline, dense_64, epochs_1, majority, material, stockfish, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, late_checkpoints, scaling]
+    only: [baseline, dense_64, epochs_1, majority, material, stockfish, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, no_dropout, late_checkpoints, scaling]
   tutorial:  # a question of one's own, on more positions than `laptop`: hours
     like: laptop
     training_positions: 1500000
@@ -129,6 +129,8 @@ corpora:
   lichess_weak: {like: lichess_evals, selection: {evals_only: true, max_rating: 1500, max_games: 7500}}
   lichess_labelled: {like: lichess, selection: {max_games: 500000, sample: 0.3}, labels: {depth: 1, quiet_only: true}}
   lichess_sixteenth: {like: lichess, selection: {max_games: 30500, sample: 0.061}, labels: {depth: 1}} # as many training games as 1/16 of the dissertation's
+  lichess_all_labelled: {like: lichess, labels: {depth: 1, quiet_only: true}}
+  rapid_labelled: {like: lichess_evals, labels: {depth: 1, quiet_only: true}}
   masters_labelled: {like: masters, labels: {depth: 1, quiet_only: true}}
   tcec_labelled: {like: tcec, labels: {depth: 1, quiet_only: true}}
 
@@ -443,6 +445,7 @@ comparison:
     puzzle_url: https://database.lichess.org/lichess_db_puzzle.csv.zst
     puzzle_bands: [1000, 1400, 1800, 2200]
     puzzles_to_a_band: 1000
+  full: {}  # for the champion's puzzles
   laptop:
     nodes: 200
     seconds: 0.02
@@ -467,7 +470,7 @@ beyond:
       main: [lichess_evals]
       strong: [lichess_strong]
       weak: [lichess_weak]
-      labelled: [lichess_labelled, masters_labelled, tcec_labelled]
+      labelled: [lichess_all_labelled, rapid_labelled, masters_labelled, tcec_labelled]
     start: {positions: 2000000}  # the dissertation's dense_64
     variants:
       # The road to the champion.
@@ -490,7 +493,11 @@ beyond:
       strong_games: {like: weak_games, games: strong}
       convolution: {like: fewer_positions, body: conv2d, width: 32}
       over_squares: {like: convolution, encoding: one_hot_squares}
-    champion: {like: mirrored, games: labelled, positions: null, depth: 1, width: 512, head: [32, 32], activation: clipped_relu, ten_to_one: 300, batch_size: 4096, epochs: 10}
+    forerunners:  # The champion's page plays each against the one that it is like.
+      more_labels: {like: mirrored, games: labelled, positions: null, depth: 1, width: 512, head: [32, 32], activation: clipped_relu, ten_to_one: 300, batch_size: 4096, epochs: 2}
+      two_views: {like: more_labels, encoding: king_buckets, width: 192, mirror: false}
+      squared: {like: two_views, activation: squared_clipped_relu, output_buckets: 8}
+    champion: {like: squared, epochs: 4, weight_decay: 0.1}  # With less decay it overfits.
     seeds:
     ladder_games: 500
     validation_positions: 100000
@@ -498,9 +505,22 @@ beyond:
     costly: convolution
     node_factors: [0.25, 1, 4]
     seconds: 0.5
-    trials: {nodes: 50000, protocol_games: 500, ladder_games: 1200, stockfish_games: 200}
+    trials: {nodes: 50000, search: selective, protocol_games: 500, ladder_games: 1200, stockfish_games: 400}
+    road: {games: 1000, predecessor: laptop_champion}
+  full:
+    ladder_games: 100
+    trials: {nodes: 50000, search: selective, protocol_games: 50, ladder_games: 200, stockfish_games: 400}
+    road: {games: 300, predecessor: laptop_champion}
   laptop:
+    games:
+      main: [lichess_evals]
+      strong: [lichess_strong]
+      weak: [lichess_weak]
+      labelled: [lichess_labelled, masters_labelled, tcec_labelled]
     start: {positions: 1000000}
+    forerunners: {}
+    champion: {like: mirrored, games: labelled, positions: null, depth: 1, width: 512, head: [32, 32], activation: clipped_relu, ten_to_one: 300, batch_size: 4096, epochs: 10}
+    road:
     ladder_games: 200
     seconds: 0.01
     trials: {nodes: 50000, protocol_games: 500, ladder_games: 840, stockfish_games: 200}
@@ -523,7 +543,9 @@ beyond:
       strong_games: {games: strong}
       convolution: {body: conv2d, width: 8}
       over_squares: {like: convolution, encoding: one_hot_squares}
+    forerunners: {}
     champion: {like: mirrored, games: labelled, positions: null, depth: 1, head: [16], epochs: 6}
+    road: {games: 2, predecessor: material}
     seeds: 1
     ladder_games: 4
     validation_positions: 1000
