@@ -26,6 +26,7 @@ GOLDENS: dict[str, Callable[[Bench], JSON]] = {
         classifiers.scoring,
         classifiers.controls,
         games.referee,
+        games.playing_on,
         games.opponent,
         games.sunfish,
         searches.search,

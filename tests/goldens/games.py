@@ -8,10 +8,12 @@ import chess
 
 from chesseval.arena.contract import EngineError, Limit, Opening, Reply, Seat, Turn
 from chesseval.arena.pairs import Pair
+from chesseval.arena.playing_on import PLAYED, play_on
 from chesseval.arena.referee import Adjudication
 from chesseval.arena.stockfish_player import StockfishPlayer
 from chesseval.arena.stored_pairs import play_and_store
 from chesseval.arena.weakening import Weakening
+from chesseval.data.ingest import ingest
 from chesseval.studies.triplets.sunfish import SunfishPlayer
 from goldens.recording import digest
 
@@ -19,6 +21,11 @@ _NODES = Limit(nodes=1)
 _OPEN_GAME = Opening(moves=("e2e4", "e7e5"))
 _ENDING = Opening("8/5pk1/6p1/8/3R4/6P1/r4PK1/8 b - - 3 38")
 _MATING = Opening("6k1/5ppp/8/8/8/8/1r3PPP/R3R1K1 b - - 0 1")
+_UNFINISHED = """[Result "1-0"]\n\n1. e4 e5 2. Nf3 Nc6 3. Bb5 1-0\n
+[Result "0-1"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n
+[Result "1-0"]\n\n1. d4 1-0\n
+[Result "0-1"]\n[FEN "8/5pk1/6p1/8/3R4/6P1/r4PK1/8 b - - 3 38"]\n\n38... g5 39. g4 f6 40. Kg3 0-1
+"""
 
 
 @dataclass(frozen=True)
@@ -90,6 +97,14 @@ def referee(bench):
         "out of time": play(first=flagging),
         "out of time, bare king": play(Opening("7k/8/8/8/8/8/8/KR6 w - - 0 1"), first=flagging),
     }
+
+
+def playing_on(bench):
+    folder = bench.scratch()
+    (folder / "human.pgn").write_text(_UNFINISHED)
+    games = ingest([folder / "human.pgn"], folder / "games", workers=1)
+    count = play_on(folder, games=games, start=0, player=_Scripted(), plies=4)
+    return {"games": count, "text": digest((folder / PLAYED).read_text())}
 
 
 def opponent(bench):

@@ -11,6 +11,7 @@ from chesseval.runs.units import Unit
 from chesseval.study.corpus_sources import describe_source, how_to_get, sources_of
 from chesseval.study.labelling import labelled
 from chesseval.study.mistakes import require_one_of
+from chesseval.study.playing_on import played_on
 from chesseval.study.sections import sections
 from chesseval.study.workspace import Workspace
 
@@ -41,13 +42,17 @@ def companions_corpora(study: Workspace, names: Iterable[str]) -> list[str]:
 def open_corpus(study: Workspace, name: str) -> GameStore:
     if name not in study.opened_corpora:
         require_one_of("corpus", name, study.params.corpora)
-        games, labels = read_corpus(study, name), study.params.corpora[name].labels
-        study.opened_corpora[name] = labelled(study, games, labels) if labels else games
+        games, corpus = read_corpus(study, name), study.params.corpora[name]
+        if corpus.played_on:
+            games = played_on(study, games, corpus.played_on)
+        if corpus.labels:
+            games = labelled(study, games, corpus.labels)
+        study.opened_corpora[name] = games
     return study.opened_corpora[name]
 
 
 def read_corpus(study: Workspace, name: str) -> GameStore:
-    """Without any labels that it asks for."""
+    """As its files have it: not played on, and without any labels that it asks for."""
     corpus, sources = study.params.corpora[name], sources_of(study, name)
     if not sources:
         raise ChessevalError(f"the corpus {name} is missing. {how_to_get(study, name)}")

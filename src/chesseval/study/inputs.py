@@ -16,6 +16,7 @@ from chesseval.runs.checksums import checksum
 from chesseval.study.corpora import chapters_corpora, companions_corpora, corpora_to_label
 from chesseval.study.corpus_sources import describe_source, sources_of
 from chesseval.study.experiments import Experiment
+from chesseval.study.playing_on import player_of
 from chesseval.study.sections import part_of, sections
 from chesseval.study.workspace import Workspace
 
@@ -57,9 +58,11 @@ def _if_there(describe: Callable[[], object]) -> object:
 
 def _corpora(study: Workspace, names: Iterable[str]) -> dict[str, object]:
     def sources(name: str) -> object:
-        return _if_there(lambda: [describe_source(study, s) for s in sources_of(study, name)])
+        files = [describe_source(study, source) for source in sources_of(study, name)]
+        how = study.params.corpora[name].played_on
+        return [*files, {"network": player_of(how).model.digest}] if how else files
 
-    return {name: sources(name) for name in names}
+    return {name: _if_there(partial(sources, name)) for name in names}
 
 
 def other_inputs(study: Workspace, section: str) -> dict[str, object]:

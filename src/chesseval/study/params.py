@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from chesseval.arena.labelling import Labels
+from chesseval.arena.playing_on import PlayedOn
 from chesseval.arena.rungs import Rung
 from chesseval.data.encodings import ENCODINGS
 from chesseval.data.selection import Selection
@@ -76,6 +77,7 @@ class Corpus(Settings):
     urls: tuple[Annotated[str, Field(pattern="^https?://")], ...] = ()
     embedded: bool | Literal["blunders"] = False
     selection: Selection = Selection()
+    played_on: PlayedOn | None = None
     labels: Labels | None = None
 
     @model_validator(mode="after")

@@ -23,7 +23,7 @@ from chesseval.study.workspace import JOURNAL, Workspace
 
 UNITS = "units.txt"
 # Corpora and their labels are inputs, and listed only by the run that had to make them.
-_RESULT_OF_A_RUN = re.compile(r"(?!corpus/|label_games/)[\w-]+/\w{2}/\w{32}")
+_RESULT_OF_A_RUN = re.compile(r"(?!corpus/|play_on/|label_games/)[\w-]+/\w{2}/\w{32}")
 
 
 def run_notebook(study: Workspace, notebook: Path, name: str, parameters: dict[str, Any]) -> Path:
