@@ -180,6 +180,7 @@ stages:
       - reports/${profile}/play3
       - reports/${profile}/play4
       - reports/${profile}/play5
+      - src/chesseval/engine  # for its games in the selective search
       - src/chesseval/stats
       - src/chesseval/study
       - src/chesseval/report

@@ -15,10 +15,12 @@ from chesseval.inference.loading import load_model
 from chesseval.inference.network import Network
 from chesseval.networks import fitting, late_weights
 from chesseval.report.publishing import copy_weights
+from chesseval.studies.dissertation import hosts
 from chesseval.study.chapters import chapter_results
 from chesseval.study.classifiers import scores, training_of
 from chesseval.study.packing import Moved, pack, unpack
 from chesseval.study.receipts import restore_receipts
+from chesseval.study.records import Records
 from chesseval.study.replaying import replay
 from chesseval.study.study import Study
 from chesseval.study.training_task import LATE
@@ -245,3 +247,23 @@ def test_a_published_network_loads_by_name_and_replays_its_games(
     monkeypatch.chdir(study.root)
     Study(name="train2").train("long")
     assert load_model("tiny/long/1") == weights["last"]
+
+
+def test_both_searches_play_the_published_weights_and_train_nothing(
+    study, results, weights, new_study, monkeypatch
+):
+    reader = new_study(name="chapter6")
+    published = reader.root / "reports/published/tiny"
+    shutil.copytree(study.reports / "play2", published / "train2")
+    copy_weights(study, published, published)
+    monkeypatch.chdir(reader.root)
+    rated = reader.compute(hosts.in_both_searches, variants=["long"], games=2)
+    assert rated[["wins", "draws", "losses"]].sum(axis=1).tolist() == [2] * 4
+    assert not (reader.store.root / "training").exists()
+
+    games = Records.read(reader.reports / "chapter6/records").tables["games"]
+    for row in rated.itertuples():
+        own = games[(games.variant == row.variant) & (games.search.fillna("study") == row.host)]
+        assert [("search=selective" in pgn) for pgn in own.pgn] == [row.host == "selective"] * 2
+        has_weights = [weights["last"].digest[:16] in pgn for pgn in own.pgn]
+        assert has_weights == [row.variant == "long"] * 2

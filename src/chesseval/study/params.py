@@ -63,12 +63,17 @@ class Profile(Settings):
     book: str | None = None
     ladder: str
     link_games: Annotated[int, Field(ge=0, multiple_of=2)] = 0
+    host_games: Annotated[int, Field(ge=0, multiple_of=2)] = 0
     companions: str | None = None
 
     @property
     def corpora(self) -> dict[str, str]:
         """By what a variant calls them."""
         return {"main": self.corpus, "engine": self.engine_corpus}
+
+    def chooses(self, *names: str) -> bool:
+        """Whether `only` lets in any of them."""
+        return not self.only or any(name in self.only for name in names)
 
 
 class Corpus(Settings):
@@ -176,13 +181,12 @@ class Params(Settings):
 
     def runs_companion(self, profile: str, name: str) -> bool:
         scale = self.profiles[profile]
-        pages = {name, *sections()[name].other_pages}
-        is_chosen = not scale.only or pages.intersection(scale.only)
+        is_chosen = scale.chooses(name, *sections()[name].other_pages)
         return bool(scale.companions and self.scales_of(name) and is_chosen)
 
     def runs_experiment(self, profile: str, name: str) -> bool:
-        profiles, only = self.experiments[name].profiles, self.profiles[profile].only
-        return profile in (profiles or [profile]) and name in (only or [name])
+        profiles = self.experiments[name].profiles
+        return profile in (profiles or [profile]) and self.profiles[profile].chooses(name)
 
     def companion_settings(self, profile: str, name: str) -> Any:
         """The study's `paper` settings, changed as the profile's scale says."""
