@@ -91,3 +91,13 @@ def test_a_forest_has_a_tick_on_the_side_of_a_small_gain():
     table = table.assign(difference=[-900, 50], difference_low=[-990, 0], difference_high=[0, 90])
     (axes,) = plots.forest(table.drop(columns="published_difference")).axes
     assert any(0 < tick <= axes.get_xlim()[1] for tick in axes.get_xticks())
+
+
+@pytest.mark.parametrize(
+    ("seeds", "mean"), [([1], "mean"), ([1, 2], "mean, with its 95% interval")]
+)
+def test_the_key_names_an_interval_only_where_one_is_drawn(seeds, mean):
+    rows = RESULTS[RESULTS["seed"].isin(seeds)]
+    forest = plots.forest(compare_pairs(rows, [("a", "b")]))
+    for figure in plots.side_by_side(rows), plots.along(rows, "depth"), forest:
+        assert mean in [text.get_text() for text in figure.legends[0].get_texts()]

@@ -5,7 +5,7 @@ The study's search is otherwise whole. The selective search has only the steps b
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from chesseval.arena.contract import Limit, Opening
@@ -13,7 +13,8 @@ from chesseval.arena.match import Tally
 from chesseval.arena.pairs import Pair
 from chesseval.arena.player import Player, features_of
 from chesseval.arena.referee import Adjudication
-from chesseval.engine.interface import ALPHA_BETA, SELECTIVE
+from chesseval.engine.features import left_out_to_test
+from chesseval.engine.interface import ALPHA_BETA
 from chesseval.errors import ChessevalError
 from chesseval.stats.elo import Estimate, elo_difference
 from chesseval.stats.sprt import Sprt
@@ -55,9 +56,8 @@ def ablate(
     if unknown := [feature for feature in features if feature not in known]:
         raise ChessevalError(f"{search} has no feature {unknown[0]}. It has: {', '.join(known)}")
     for feature in features or known:
-        later = known[known.index(feature) + 1 :] if search == SELECTIVE else ()
-        more = Player(net, search, Limit(nodes=nodes), without=later)
-        less = replace(more, without=(feature, *later))
+        limit = Limit(nodes=nodes)
+        more, less = (Player(net, search, limit, without=off) for off in left_out_to_test(feature))
         tally = _play(executor, more, less, openings, sprt)
         yield Gain(
             feature=feature,

@@ -52,3 +52,9 @@ class Steps:
 
 FEATURE_NAMES = tuple(field.name for field in fields(Features))
 STEP_NAMES = tuple(field.name for field in fields(Steps))
+
+
+def left_out_to_test(name: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What is off for the side that has it, and for the other. A step is added to those before."""
+    later = STEP_NAMES[STEP_NAMES.index(name) + 1 :] if name in STEP_NAMES else ()
+    return later, (name, *later)

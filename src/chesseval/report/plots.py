@@ -83,15 +83,16 @@ def side_by_side(
     """
     labels, names = _labels(metrics, results), _chosen(results, variants)
     figure, places = _figure(1.3 + 0.33 * len(names)), {name: n for n, name in enumerate(names)}
-    seeds = results[results["variant"].isin(names)]
+    seeds, drawn = results[results["variant"].isin(names)], []
     for axes, metric in zip(_panels(figure, len(labels), sharey=True), labels, strict=True):
         means = _means(results, metric, **options)
-        means = means[means["variant"].isin(names)]
+        drawn.append(means := means[means["variant"].isin(names)])
         _draw_seeds(axes, seeds["variant"].map(places) + _ASIDE, seeds, means, metric, rows=True)
         _draw_means(axes, means["variant"].map(places), means, metric, rows=True)
         _name(axes.xaxis, metric, labels[metric])
         _name_rows(axes, names)
-    return with_key(figure, _keys(options.get("alpha", 0.05)) | _published_key(seeds, labels))
+    keys = _keys(drawn, options.get("alpha", 0.05)) | _published_key(seeds, labels)
+    return with_key(figure, keys)
 
 
 def along(
@@ -115,6 +116,7 @@ def along(
     colours = _colours(shown["variant"]) if places["variant"].duplicated().any() else {}
     figure = _figure(3.5, WIDTH if len(labels) > 1 else 0.75 * WIDTH)
     aside = ScaledTranslation(0.08, 0, figure.dpi_scale_trans)  # in inches, clear of the mean
+    drawn = []
     for axes, metric in zip(_panels(figure, len(labels)), labels, strict=True):
         _tick_each(axes, sorted(places[setting].astype(float).unique()))
         if colours:
@@ -124,7 +126,8 @@ def along(
             )
         else:
             means = _means(results, metric, **options)
-        for name, own in means.merge(places).sort_values(setting).groupby("variant"):
+        drawn.append(means := means.merge(places))
+        for name, own in means.sort_values(setting).groupby("variant"):
             colour = {"color": colours[name]} if colours else {}
             seeds = shown[shown["variant"] == name]
             moved = axes.transData + aside
@@ -133,7 +136,7 @@ def along(
             axes.plot(own[setting], own[metric].mask(is_bound(own, metric)), lw=1, **colour)
         axes.set_xlabel(label or _label(setting))
         _name(axes.yaxis, metric, labels[metric])
-    keys = _keys(options.get("alpha", 0.05)) | _published_key(shown, labels)
+    keys = _keys(drawn, options.get("alpha", 0.05)) | _published_key(shown, labels)
     keys |= {name: {"color": colour, "linestyle": "-"} for name, colour in colours.items()}
     return with_key(figure, keys)
 
@@ -165,7 +168,7 @@ def forest(
         _name(axes.xaxis, metric, label or title)
         _tick_both_signs(axes)
         _name_rows(axes, list(places))
-    keys = _keys(1 - comparisons["level"].min()) if len(comparisons) else {}
+    keys = _keys([comparisons], 1 - comparisons["level"].min()) if len(comparisons) else {}
     if results is None:
         keys.pop("one seed", None)
     return with_key(figure, keys | _published_key(comparisons, ["difference"]))
@@ -362,7 +365,10 @@ def _tick_each(axes: Axes, values: list[float]) -> None:
         axes.set_xticks(values, [f"{x:,.4g}" if x < 1e3 else f"{x:,.0f}" for x in values])
 
 
-def _keys(alpha: float) -> dict[str, dict[str, Any]]:
+def _keys(drawn: Iterable[pd.DataFrame], alpha: float) -> dict[str, dict[str, Any]]:
+    """`drawn` are the tables of means. Without a spread between seeds, they have no intervals."""
+    if all(means.filter(regex="_low$").isna().all(axis=None) for means in drawn):
+        return {"one seed": SEED, "mean": MEAN}
     mean = f"mean, with its {100 * (1 - alpha):g}% interval"
     return {"one seed": SEED, mean: MEAN | {"linestyle": "-"}}
 

@@ -30,7 +30,8 @@ def run_notebook(study: Workspace, notebook: Path, name: str, parameters: dict[s
     """Leaves the executed notebook and its page in the study's reports. Returns the page."""
     executed = study.reports / f"{name}.ipynb"
     study.reports.mkdir(parents=True, exist_ok=True)
-    if section_of(study, name) and not has_results(study, name):
+    is_empty = not has_results(study, name)
+    if is_empty and section_of(study, name):
         Records().write(records_folder(study.reports, name))  # Later stages depend on them.
         result = nbformat.read(notebook, 4)
     else:
@@ -40,7 +41,7 @@ def run_notebook(study: Workspace, notebook: Path, name: str, parameters: dict[s
         ):
             result = _execute(study, notebook, executed, parameters, kernel)
     drop_omitted_sections(result)
-    if not has_results(study, name):
+    if is_empty:
         leave_out(result, study.profile)
     _leave_out_this_machine(result)
     nbformat.write(result, executed)

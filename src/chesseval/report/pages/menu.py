@@ -95,8 +95,7 @@ class Site:
 def has_results(study: Workspace, page: str) -> bool:
     """Whether the profile runs anything that the page is about."""
     if section := section_of(study, page):
-        only = study.scale.only  # It may name one page of a study, and leave out the others.
-        return study.runs(section) and (not only or page in only or section in only)
+        return study.runs(section) and study.scale.chooses(page, section)
     run = set(study.params.selected(study.profile))
     if page in ("index", "chapter6", "appendix"):
         return bool(run)
