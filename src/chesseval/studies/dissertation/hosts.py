@@ -28,7 +28,7 @@ def in_both_searches(study: Study, variants: Sequence[str], games: int) -> pd.Da
 
 
 def gains(study: Study, rated: pd.DataFrame) -> pd.DataFrame:
-    """A row to a variant, strongest first: its `elo`, its `selective_elo`, and their `difference`."""
+    """By variant, strongest first: its `elo`, its `selective_elo`, and their `difference`."""
     usual, selective = (each.set_index("variant")[_RATING] for each in _by_host(rated))
     table = usual.join(selective.add_prefix("selective_"))
     for name, rows in rated.groupby("variant"):
