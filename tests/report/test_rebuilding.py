@@ -55,6 +55,12 @@ def test_a_shipped_network_played_the_published_games_of_its_seed(name, stage, c
     assert games["pgn"].str.contains(f'Network "{digest}"').sum() == count
 
 
+def test_the_shipped_champion_played_its_published_match():
+    digest = Network.load(network_path("champion")).digest[:16]
+    games = read_games(TEMPLATE / "reports/published/full/champion/records").query("games == 400")
+    assert games["pgn"].str.contains(f'Network "{digest}"').sum() == 400
+
+
 def test_an_unknown_run_or_page_is_refused(clone):
     with pytest.raises(ChessevalError, match="Did you mean paper"):
         Study.published("papr", clone)

@@ -60,10 +60,11 @@ profiles:
     ladder: standard
     late_checkpoints: true
     published_weights: true
+    host_games: 150
     companions: full
     one_seed: [baseline, epochs_1, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, dense_input, sparse_input, less_chess, no_draws, conv_depth_2, conv_depth_4, conv_depth_5, 
-        conv_width_48, conv_width_64, conv_3d, dense_768, sigmoid, leaky_relu, epochs_10, batch_128, batch_512, batch_1024, some_dropout, no_dropout, batch_norm] # The first seven have their other seeds still to come.
-    only: [baseline, dense_64, epochs_1, majority, material, stockfish, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, no_dropout, late_checkpoints, scaling]
+        conv_width_48, conv_width_64, conv_3d, dense_768, sigmoid, leaky_relu, epochs_10, batch_128, batch_512, batch_1024, some_dropout, no_dropout, batch_norm] # Each takes over an hour to train.
+    only: [baseline, dense_64, epochs_1, majority, material, stockfish, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, no_dropout, late_checkpoints, scaling, champion]
   tutorial:  # a question of one's own, on more positions than `laptop`: hours
     like: laptop
     training_positions: 1500000
@@ -132,6 +133,11 @@ corpora:
   lichess_all_labelled: {like: lichess, labels: {depth: 1, quiet_only: true}}
   rapid_labelled: {like: lichess_evals, labels: {depth: 1, quiet_only: true}}
   masters_labelled: {like: masters, labels: {depth: 1, quiet_only: true}}
+  own_labelled:  # positions that a network's play leads to, and people's does not
+    like: lichess
+    selection: {max_games: 20000}
+    played_on: {network: laptop_champion, after_plies: 20, nodes: 200}
+    labels: {depth: 1, quiet_only: true}
   tcec_labelled: {like: tcec, labels: {depth: 1, quiet_only: true}}
 
 # Opponents, weakest first. Level 1800 at 50,000 nodes is rated 1800 and anchors the rest.
@@ -471,6 +477,7 @@ beyond:
       strong: [lichess_strong]
       weak: [lichess_weak]
       labelled: [lichess_all_labelled, rapid_labelled, masters_labelled, tcec_labelled]
+      with_own: [lichess_all_labelled, rapid_labelled, masters_labelled, tcec_labelled, own_labelled]
     start: {positions: 2000000}  # the dissertation's dense_64
     variants:
       # The road to the champion.
@@ -497,7 +504,8 @@ beyond:
       more_labels: {like: mirrored, games: labelled, positions: null, depth: 1, width: 512, head: [32, 32], activation: clipped_relu, ten_to_one: 300, batch_size: 4096, epochs: 2}
       two_views: {like: more_labels, encoding: king_buckets, width: 192, mirror: false}
       squared: {like: two_views, activation: squared_clipped_relu, output_buckets: 8}
-    champion: {like: squared, epochs: 4, weight_decay: 0.1}  # With less decay it overfits.
+      decayed: {like: squared, epochs: 4, weight_decay: 0.1}  # With less decay it overfits.
+    champion: {like: decayed, games: with_own, epochs: 6}
     seeds:
     ladder_games: 500
     validation_positions: 100000

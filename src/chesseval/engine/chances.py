@@ -4,8 +4,8 @@ import math
 
 from chesseval.engine.interface import SearchResult
 
-# Fitted to laptop_champion's games with itself: docs/engine.md.
-_EVEN_ODDS_OF_WINNING, _SPREAD = 91, 73  # centipawns
+# Fitted to the champion's games with itself: docs/engine.md.
+_EVEN_ODDS_OF_WINNING, _SPREAD = 103, 58  # centipawns
 
 
 def chances_per_mille(result: SearchResult) -> tuple[int, int, int]:
