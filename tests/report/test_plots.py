@@ -35,6 +35,12 @@ def test_every_seed_the_source_and_whole_intervals_are_in_view(side):
     assert start < variant_means(RESULTS)["elo_low"].min() and end > 2400
 
 
+@pytest.mark.parametrize(("depths", "scale"), [([1, 4, 16], "log"), ([1, 4, 7], "linear")])
+def test_evenly_spaced_settings_keep_a_linear_axis(depths, scale):
+    (axes,) = plots.along(RESULTS.iloc[::2].assign(depth=depths), "depth").axes
+    assert axes.get_xscale() == scale
+
+
 def test_chosen_variants_keep_the_intervals_of_the_whole_table():
     (axes,) = plots.side_by_side(RESULTS, variants=["c", "absent"]).axes
     [bar] = [segment for bars in axes.collections for segment in bars.get_segments()]

@@ -6,7 +6,7 @@ adds the source's value. Every seed is drawn, and the axes hold every interval w
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import Any
 
 import pandas as pd
@@ -201,10 +201,13 @@ def against_elo(
     return with_key(figure, keys)
 
 
-def intervals(table: pd.DataFrame, metrics: Metrics = "elo", *, by: str = "player") -> Figure:
+def intervals(
+    table: pd.DataFrame, metrics: Metrics = "elo", *, by: str = "player", sharex: bool = False
+) -> Figure:
     """Rows that have their own `METRIC_low` and `METRIC_high`, such as the opponents' ratings."""
     labels, figure = _labels(metrics, table, by), _figure(1.2 + 0.33 * len(table))
-    for axes, metric in zip(_panels(figure, len(labels), sharey=True), labels, strict=True):
+    panels = _panels(figure, len(labels), sharex=sharex, sharey=True)
+    for axes, metric in zip(panels, labels, strict=True):
         _draw_means(axes, range(len(table)), open_ends(table), metric, rows=True)
         _name(axes.xaxis, metric, labels[metric])
         _name_rows(axes, list(table[by]))
@@ -296,8 +299,8 @@ def _figure(height: float, width: float = WIDTH) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def _panels(figure: Figure, count: int, *, sharey: bool = False) -> list[Axes]:
-    return list(figure.subplots(1, count, sharey=sharey, squeeze=False)[0]) if count else []
+def _panels(figure: Figure, count: int, **shared: Any) -> list[Axes]:
+    return list(figure.subplots(1, count, **shared, squeeze=False)[0]) if count else []
 
 
 def _chosen(results: pd.DataFrame, variants: Sequence[str] | None) -> list[str]:
@@ -355,7 +358,8 @@ def _tick_both_signs(axes: Axes) -> None:
 
 def _tick_each(axes: Axes, values: list[float]) -> None:
     positive = [value for value in values if value > 0]
-    if positive and positive[-1] > 5 * positive[0] and len(values) <= 8:
+    is_even = len({round(high - low, 9) for low, high in pairwise(values)}) == 1 and len(values) > 2
+    if positive and positive[-1] > 5 * positive[0] and len(values) <= 8 and not is_even:
         if len(positive) == len(values):
             axes.set_xscale("log")
         else:
