@@ -5,7 +5,7 @@ The study's search is otherwise whole. The selective search has only the steps b
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from chesseval.arena.contract import Limit, Opening
@@ -55,9 +55,9 @@ def ablate(
     known, probes = features_of(search), openings[:_PROBES]
     if unknown := [feature for feature in features if feature not in known]:
         raise ChessevalError(f"{search} has no feature {unknown[0]}. It has: {', '.join(known)}")
+    whole = Player(net, search, Limit(nodes=nodes))
     for feature in features or known:
-        limit = Limit(nodes=nodes)
-        more, less = (Player(net, search, limit, without=off) for off in left_out_to_test(feature))
+        more, less = (replace(whole, without=off) for off in left_out_to_test(feature))
         tally = _play(executor, more, less, openings, sprt)
         yield Gain(
             feature=feature,

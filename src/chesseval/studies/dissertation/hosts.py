@@ -1,7 +1,7 @@
 """The same networks in two searches, to see whether the search decides their order."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import permutations
 
 import pandas as pd
 from statsmodels.stats.meta_analysis import combine_effects
@@ -50,9 +50,9 @@ def gaps(study: Study, rated: pd.DataFrame) -> pd.DataFrame:
 
     A pair `swaps` if their signs differ, and is `reversed` if neither interval holds zero as well.
     """
-    pairs = list(combinations(rated["variant"].unique(), 2))
+    pairs = list(permutations(rated["variant"].unique(), 2))
     usual, selective = (
-        study.compare_pairs(each, pairs + [pair[::-1] for pair in pairs], seed_sd=0)
+        study.compare_pairs(each, pairs, seed_sd=0)
         .set_index(["first", "second"])
         .filter(regex="^(difference|verdict)")
         for each in _by_host(rated)
