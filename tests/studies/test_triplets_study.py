@@ -14,6 +14,15 @@ def test_each_idea_changes_one_key_of_the_main_recipe():
     assert changes["triplets_strong"] == {("corpus", "masters")}
 
 
+def test_the_full_scale_trains_the_sources_width_once_and_only_on_one_corpus():
+    study = Study("full", root=TEMPLATE)
+    recipes = study.recipes("triplets")
+    assert list(recipes) == ["triplets", "triplets_small", "Sunfish"]
+    assert recipes["triplets"].width == 2048
+    assert study.settings("triplets").corpora() == [("corpus", "lichess")]
+    assert (study.seeds_in("triplets"), study.seeds_in("beyond")) == (1, 3)
+
+
 def former_study(root, matches):
     """Each match is `(variant, opponent, nodes, wins)`, of four games for each of two seeds."""
     folder = root / "quick/triplets/records"

@@ -13,7 +13,9 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import ClassVar
+from typing import Annotated, ClassVar
+
+from pydantic import Field
 
 from chesseval.data.encodings import ENCODINGS
 from chesseval.inference.outline import Outline
@@ -29,9 +31,11 @@ class Section(Settings):
 
     other_pages: ClassVar[tuple[str, ...]] = ()  # beside the notebook of its own name
 
+    seeds: Annotated[int, Field(ge=1, le=1000)] | None = None  # None: the profile's
+
     def corpora(self) -> list[tuple[str, str]]:
         """Each key that names a corpus, with that name."""
-        return [(key, name) for key, name in self if key.endswith("corpus")]
+        return [(key, name) for key, name in self if key.endswith("corpus") and name]
 
     def outlines(self) -> dict[str, Outline]:
         """By key, the networks that will be compiled. One that is too large is refused at once."""

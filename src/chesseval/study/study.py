@@ -79,7 +79,7 @@ class Study(Workspace):
         Args:
             variants: names, or new names with their changes to the variant that they are `like`.
             section: of params.yaml, if they are not the dissertation's.
-            seeds: how many, if not the profile's.
+            seeds: how many, if not the section's or the profile's.
             weights: never take the saved metrics of a restored network in place of training it.
         """
         chosen = choosing.choose(self, variants, section)
@@ -88,7 +88,7 @@ class Study(Workspace):
         self._chosen |= {each.variant: each for each in chosen}
 
         def seeds_of(variant: str) -> range:
-            usual = self.scale.seeds if section else self.seeds_of(variant)
+            usual = self.seeds_in(section) if section else self.seeds_of(variant)
             return range(1, (seeds or usual) + 1)
 
         return training.train(self, self._recording, chosen, seeds_of, weights=weights)

@@ -134,6 +134,9 @@ class Workspace:
     def seeds_of(self, variant: str) -> int:
         return 1 if variant in self.scale.one_seed else self.scale.seeds
 
+    def seeds_in(self, companion: str) -> int:
+        return self.settings(companion).seeds or self.scale.seeds
+
     def training_sample(self, variant: Variant) -> Sample:
         return Sample(
             part="training",

@@ -52,7 +52,6 @@ class Beyond(Section):
     variants: dict[_Name, Step]  # type: ignore[valid-type]
     forerunners: dict[_Name, Step] = Field(default_factory=dict)  # type: ignore[valid-type]
     champion: Step  # type: ignore[valid-type]
-    seeds: Annotated[int, Field(ge=1, le=1000)] | None = None
     ladder_games: _Games
     validation_positions: _Count
     cheap: str

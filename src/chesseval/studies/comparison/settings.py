@@ -13,7 +13,6 @@ _Games = Annotated[_Count, Field(multiple_of=2)]
 
 class Comparison(Section):
     variants: tuple[str, ...]
-    seeds: Annotated[int, Field(ge=1, le=1000)] | None = None
     nodes: _Count
     seconds: Annotated[float, Field(ge=0.001, le=600)]
     games: _Games

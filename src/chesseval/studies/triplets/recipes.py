@@ -32,12 +32,8 @@ class Sunfish(Fixed):
 def recipes(study: Workspace) -> dict[str, TripletRecipe | Sunfish]:
     settings: Triplets = study.settings("triplets")
     main = TripletRecipe(**settings.model_dump(include=set(TripletRecipe.model_fields)))
-    return {
-        "triplets": main,
-        "triplets_strong": main.model_copy(update={"corpus": settings.strong_corpus}),
-        "triplets_small": main.model_copy(update={"width": settings.small_width}),
-        "Sunfish": Sunfish(),
-    }
+    networks = {name: main.model_copy(update=own) for name, own in settings.networks.items()}
+    return {**networks, "Sunfish": Sunfish()}
 
 
 def train(study: Workspace, recipe: TripletRecipe | Sunfish, seed: int) -> Steps[Trained]:

@@ -1,6 +1,6 @@
 """The section `triplets` of params.yaml."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -15,12 +15,13 @@ _Games = Annotated[Count, Field(multiple_of=2)]
 
 class Triplets(Recipe, Section):
     corpus: str
-    strong_corpus: str
+    strong_corpus: str | None
     width: _Width
     small_width: _Width
     ranked_positions: Annotated[int, Field(ge=100, le=10**7)]
     searched_positions: Annotated[int, Field(ge=2, le=10_000)]
     search_depth: Annotated[int, Field(ge=1, le=20)]
+    nodes: Count | None = None  # None: the profile's
     ladder_games: _Games
     match_games: _Games
     sunfish_games: _Games
@@ -36,6 +37,12 @@ class Triplets(Recipe, Section):
     def outlines(self) -> dict[str, Outline]:
         outline = Outline(ENCODINGS["one_hot_squares"].shape)
         return {"width": outline.with_head((self.width,) * self.depth)}  # small_width is less
+
+    @property
+    def networks(self) -> dict[str, dict[str, Any]]:
+        """How each differs from the source's."""
+        strong = {"triplets_strong": {"corpus": self.strong_corpus}} if self.strong_corpus else {}
+        return {"triplets": {}, **strong, "triplets_small": {"width": self.small_width}}
 
     @property
     def recipe(self) -> Recipe:
