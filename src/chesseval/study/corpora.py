@@ -7,12 +7,12 @@ from chesseval.data.ingest import ingest
 from chesseval.data.store import GameStore
 from chesseval.errors import ChessevalError
 from chesseval.runs.behaviours import behaviour_of
-from chesseval.runs.units import Unit
 from chesseval.study.corpus_sources import describe_source, how_to_get, sources_of
 from chesseval.study.labelling import labelled
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.playing_on import played_on
 from chesseval.study.sections import sections
+from chesseval.study.stored_corpus import stored_corpus
 from chesseval.study.workspace import Workspace
 
 
@@ -61,14 +61,13 @@ def read_corpus(study: Workspace, name: str) -> GameStore:
         "selection": corpus.selection.model_dump(mode="json"),
         "code": behaviour_of(ingest.__module__),
     }
-    unit = Unit("corpus", spec)
-    if not study.store.find(unit):
-        downloads = study.store.root / "downloads"
-        with study.store.write(unit) as folder:
-            try:
-                ingest(sources, folder / "games", corpus.selection, downloads=downloads)
-            except ChessevalError as error:
-                is_local = all(isinstance(source, Path) for source in sources)
-                advice = "" if is_local else f"\n{how_to_get(study, name)}"
-                raise ChessevalError(f"corpus {name}: {error}{advice}") from error
-    return GameStore.open(study.store.folder(unit) / "games")
+
+    def read(out: Path) -> None:
+        try:
+            ingest(sources, out, corpus.selection, downloads=study.store.root / "downloads")
+        except ChessevalError as error:
+            is_local = all(isinstance(source, Path) for source in sources)
+            advice = "" if is_local else f"\n{how_to_get(study, name)}"
+            raise ChessevalError(f"corpus {name}: {error}{advice}") from error
+
+    return stored_corpus(study.store, spec, read)

@@ -30,7 +30,7 @@ from chesseval.runs import executors
 from chesseval.runs.files import partial_path
 from chesseval.runs.store import RunStore
 from chesseval.runs.tasks import Task, run_tasks
-from chesseval.runs.units import Unit
+from chesseval.study.stored_corpus import stored_corpus
 from chesseval.study.workspace import Workspace
 
 _UNFINISHED = ".unfinished-labels"
@@ -39,13 +39,14 @@ _UNFINISHED = ".unfinished-labels"
 def labelled(study: Workspace, games: GameStore, labels: Labels) -> GameStore:
     """A corpus of a study. Its set-up positions are labelled only if it has no moves."""
     work = _Labelling(study.store, games, study.stockfish, labels, not games.summary["plies"])
-    unit = Unit("corpus", {"labelled": [task.unit for task in work.of_moves + work.of_positions]})
-    if not study.store.find(unit):
+    spec = {"labelled": [task.unit for task in work.of_moves + work.of_positions]}
+
+    def label(out: Path) -> None:
         with study.executor() as executor:
             work.run(executor)
-        with study.store.write(unit) as folder:
-            work.write(folder / "games")
-    return GameStore.open(study.store.folder(unit) / "games")
+        work.write(out)
+
+    return stored_corpus(study.store, spec, label)
 
 
 def label_sources(
