@@ -62,9 +62,9 @@ profiles:
     published_weights: true
     host_games: 150
     companions: full
-    one_seed: [baseline, epochs_1, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, dense_input, sparse_input, less_chess, no_draws, conv_depth_2, conv_depth_4, conv_depth_5, 
-        conv_width_48, conv_width_64, conv_3d, dense_768, sigmoid, leaky_relu, epochs_10, batch_128, batch_512, batch_1024, some_dropout, no_dropout, batch_norm] # Each takes over an hour to train.
-    only: [baseline, dense_64, epochs_1, majority, material, stockfish, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, no_dropout, late_checkpoints, scaling, champion]
+    one_seed: [baseline, epochs_1, tcec, transfer, conv_depth_1, dense_input, sparse_input, less_chess, no_draws, conv_depth_2, conv_depth_4, conv_depth_5, conv_width_48, conv_width_64, conv_3d, 
+        dense_768, sigmoid, leaky_relu, epochs_10, batch_128, batch_512, batch_1024, some_dropout, no_dropout, batch_norm]                                                      # Each takes over an hour to train.
+    only: [baseline, dense_64, epochs_1, majority, material, stockfish, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, no_dropout, late_checkpoints, scaling, champion, conv_depth_1]
   tutorial:  # a question of one's own, on more positions than `laptop`: hours
     like: laptop
     training_positions: 1500000
@@ -345,6 +345,20 @@ alphavile:
     ladder_games: 200
     attribution_positions: 1000
     attribution_steps: 128
+  full:  # small towers, on all the games
+    seeds: 2
+    tuning_positions: 10000
+    validation_positions: 100000
+    towers:
+      resnet: {kind: resnet, blocks: 3, channels: 32}
+      vit: {kind: vit, blocks: 2, channels: 32, head_width: 16}
+      alphavile: {kind: alphavile, blocks: 2, channels: 32, head_width: 8, inner: [64, 48], transformers: [1]}
+    schedule: {optimizer: adam, learning_rate: 0.002, cycle: 0.8, weight_decay: 0, batch_size: 64, epochs: 1, checks: 8}
+    nodes: 200
+    match_games: 50
+    ladder_games: 60
+    attribution_positions: 100
+    attribution_steps: 64
   laptop:
     training_positions: 180000
     tuning_positions: 1500
@@ -401,6 +415,22 @@ triplets:
     sunfish_games: 200
     sunfish_nodes: 50000
     node_factors: [1]
+  full:  # the source's width, once
+    seeds: 1
+    strong_corpus:
+    positions: 3000000
+    small_width: 128
+    decay: 2
+    batch_size: 256
+    epoch_steps: 1700
+    ranked_positions: 10000
+    searched_positions: 30
+    search_depth: 4
+    nodes: 500
+    ladder_games: 60
+    match_games: 40
+    sunfish_games: 40
+    sunfish_nodes: 1000
   laptop:
     positions: 3000000
     width: 128
