@@ -60,7 +60,7 @@ def tally(verdicts: pd.Series) -> str:
     return listed(f"*{word}* in {count}" for word, count in verdicts.value_counts().items())
 
 
-def in_words(judged: pd.DataFrame, run: str = "This run") -> str:
+def in_words(study: Study, judged: pd.DataFrame, run: str = "This run") -> str:
     """Rows of `judge_claims`. Direction comes first, since a size depends on the run's scale."""
     tested = judged[judged["agreement"] != NOT_TESTED]
     if tested.empty:
@@ -78,7 +78,24 @@ def in_words(judged: pd.DataFrame, run: str = "This run") -> str:
         f"claimed direction in {same or 'none'}, and the opposite in {opposite or 'none'}.** "
         + (f"In {rest} it finds no clear difference. " if rest else "")
         + "A stricter question is whether an effect also has the dissertation's size. There the "
-        f"verdict is {tally(tested['agreement'])}."
+        f"verdict is {tally(tested['agreement'])}.{_for_fewer_nodes(tested, study.scale.nodes)}"
+    )
+
+
+def _for_fewer_nodes(judged: pd.DataFrame, nodes: int) -> str:
+    """Empty unless a gap in Elo is contradicted at a limit that the dissertation also tried."""
+    theirs = printed.summary().pivot_table("elo", "nodes", "variant")
+    gap = theirs["dense_64"] - theirs["dense_768"]
+    refuted = judged[(judged["metric"] == "elo") & (judged["agreement"] == "contradicted")]
+    if nodes == printed.NODES or nodes not in gap.index or refuted.empty:
+        return ""
+    scaled = refuted["published_difference"] * gap[nodes] / gap[printed.NODES]
+    spared = refuted["claim"][scaled.between(refuted["difference_low"], refuted["difference_high"])]
+    which = listed(f"“{claim}”" for claim in spared) if len(spared) else "no claim"
+    return (
+        f"\n\nIts gaps are from {printed.NODES:,} nodes. At our {nodes:,}, its Table 4.15 keeps "
+        f"{gap[nodes]:.0f} Elo of a gap of {gap[printed.NODES]:.0f}. With every gap scaled so, the "
+        f"verdict *contradicted* would be lifted for {which}."
     )
 
 
