@@ -221,6 +221,14 @@ def test_a_late_change_counts_from_the_middle_epoch_and_not_the_best():
 
 def test_single_seeds_are_not_reported_as_finding_no_difference():
     seeds = its_own_seeds(PAPER)
-    alone = claims.in_words(claims.judge_claims(PAPER, seeds.drop_duplicates("variant"), 3))
+    alone = claims.in_words(PAPER, claims.judge_claims(PAPER, seeds.drop_duplicates("variant"), 3))
     assert "one seed of each gives no verdict" in alone and "It finds" not in alone
-    assert "tests 4 of" in claims.in_words(claims.judge_claims(PAPER, seeds, 3))
+    assert "tests 4 of" in claims.in_words(PAPER, claims.judge_claims(PAPER, seeds, 3))
+
+
+def test_a_contradiction_that_fewer_nodes_may_explain_is_marked():
+    judged = pd.DataFrame(
+        {"claim": ["Near", "Far"], "difference_low": [400, 300], "difference_high": [440, 430]}
+    ).assign(metric="elo", published_difference=532, direction="same", agreement="contradicted")
+    assert claims.in_words(Study("full", root=TEMPLATE), judged).endswith("lifted for “Near”.")
+    assert "lifted" not in claims.in_words(PAPER, judged)
