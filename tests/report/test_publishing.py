@@ -61,6 +61,14 @@ def test_a_run_may_grow_and_other_profiles_may_change(publish_ladder):
     assert publish_ladder(edit) is None
 
 
+def test_a_variants_seeds_matter_only_to_the_stages_that_have_it(publish_ladder):
+    with pytest.raises(ChessevalError) as refusal:
+        publish_ladder(lambda params: params["profiles"]["laptop"].update(one_seed=["sigmoid"]))
+    named = set(str(refusal.value).replace(",", "").split())
+    assert {"train@5", "play@5", "chapter@5", "conclusion"} <= named
+    assert not {"train@4", "champion", "companion@texel"} & named
+
+
 def test_rewriting_deletes_only_what_it_wrote_and_nothing_if_it_fails(tmp_path):
     def write(*names, stays=""):
         with rewriting(folder, lambda file: file.name == stays) as draft:

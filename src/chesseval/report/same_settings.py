@@ -19,20 +19,26 @@ def require_same_settings(study: Workspace, kept: Stages, published: Path) -> No
     if not kept:
         return
     before = load_params(published / "params.yaml", study.profile)
-    run = before.selected(study.profile)
-    theirs, ours = (dict(_settings(each, study.profile, run)) for each in (before, study.params))
-    for key in (key for key, value in theirs.items() if ours.get(key, ...) != value):
-        if users := [name for name, stage in kept.items() if stage.uses(key)]:
+    for key, read_with in _changes(before, study.params, study.profile):
+        if users := [name for name, stage in kept.items() if stage.uses(read_with)]:
             raise ChessevalError(
                 f"the published {', '.join(users)} had another {key}: publish that too, or set "
                 f"it as in {published.relative_to(study.root) / 'params.yaml'}"
             )
 
 
-def _settings(params: Params, profile: str, run: list[str]) -> Iterator[tuple[str, Any]]:
+def _changes(before: Params, now: Params, profile: str) -> Iterator[tuple[str, str]]:
+    """Each key that differs, with the key that a stage must read for that to matter."""
+    ours = dict(_settings(now, profile))
+    yield from ((key, key) for key, old in _settings(before, profile) if ours.get(key, ...) != old)
+    reseeded = {*before.profiles[profile].one_seed} ^ {*now.profiles[profile].one_seed}
+    for name in sorted(reseeded & {*before.selected(profile)} & {*before.variants()}):
+        yield f"profiles.{profile}.one_seed", before.key_of(name)
+
+
+def _settings(params: Params, profile: str) -> Iterator[tuple[str, Any]]:
     """By dotted key, with the defaults and all that a variant inherits filled in."""
-    own = params.profiles[profile].model_dump(exclude={"only"})
-    own["one_seed"] = [name for name in run if name in own["one_seed"]]
+    own = params.profiles[profile].model_dump(exclude={"only", "one_seed"})
     yield from _flat(f"profiles.{profile}", own)
     for section, values in params.model_dump(include=_SHARED).items():
         yield from _flat(section, values)
