@@ -15,7 +15,7 @@ from chesseval.report.games import scores
 from chesseval.report.pages.formats import readable
 from chesseval.report.pages.marks import key_to_bounds
 from chesseval.stats.bounds import open_ends
-from chesseval.studies.dissertation import claims, exports, printed, tables
+from chesseval.studies.dissertation import claims, exports, pairing, printed, tables
 from chesseval.study.workspace import TEMPLATE
 
 PAPER, LAPTOP = Study("paper", root=TEMPLATE), Study("laptop", root=TEMPLATE)
@@ -232,3 +232,19 @@ def test_a_contradiction_that_fewer_nodes_may_explain_is_marked():
     ).assign(metric="elo", published_difference=532, direction="same", agreement="contradicted")
     assert claims.in_words(Study("full", root=TEMPLATE), judged).endswith("lifted for “Near”.")
     assert "lifted" not in claims.in_words(PAPER, judged)
+
+
+def test_paired_games_replace_the_error_of_both_variants_and_keep_that_of_the_seeds():
+    def margin(judged):
+        row = judged.set_index("claim").loc["Dropout costs accuracy"]
+        return row["difference_high"] - row["difference"]
+
+    of_seeds = margin(claims.judge_claims(PAPER, its_own_seeds(PAPER)))
+    results = its_own_seeds(PAPER, validation_accuracy_error=0.05)
+    errors = pd.DataFrame(
+        [("baseline", "manual_1x8x8", 0.03), ("no_dropout", "baseline", 0.002)],
+        columns=["first", "second", "error"],
+    )
+    paired = pairing.judge_paired(PAPER, results, errors)
+    assert len(paired) == 2
+    assert margin(paired) == pytest.approx(math.hypot(of_seeds, 1.959964 * 0.002))

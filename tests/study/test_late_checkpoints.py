@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 
 from chesseval.arena.player import Player
 from chesseval.arena.players import distinct_names
@@ -15,7 +16,7 @@ from chesseval.inference.loading import load_model
 from chesseval.inference.network import Network
 from chesseval.networks import fitting, late_weights
 from chesseval.report.publishing import copy_weights
-from chesseval.studies.dissertation import hosts
+from chesseval.studies.dissertation import hosts, pairing
 from chesseval.study.chapters import chapter_results
 from chesseval.study.classifiers import scores, training_of
 from chesseval.study.packing import Moved, pack, unpack
@@ -267,3 +268,18 @@ def test_both_searches_play_the_published_weights_and_train_nothing(
         assert [("search=selective" in pgn) for pgn in own.pgn] == [row.host == "selective"] * 2
         has_weights = [weights["last"].digest[:16] in pgn for pgn in own.pgn]
         assert has_weights == [row.variant == "long"] * 2
+
+
+def test_a_paired_error_is_that_of_the_difference_position_by_position(new_study, monkeypatch):
+    changes = {"chapter2.other": LINEAR | {"epochs": 1}, "profiles.tiny.only": ["long", "other"]}
+    study = new_study(changes, name="train2")
+    study.train(["long", "other"], seeds=1)
+    monkeypatch.chdir(study.root)
+    errors = study.compute(pairing.paired_errors, pairs=[["long", "other"], ["long", "long"]])
+
+    first, second = (study.network(name).predictions(None) for name in ("long", "other"))
+    hits = [t[["win", "draw", "loss"]].idxmax(axis=1) == t.outcome for t in (first, second)]
+    line = sm.OLS(hits[0].astype(int) - hits[1], np.ones(len(first)))
+    oracle = line.fit(cov_type="cluster", cov_kwds={"groups": first.game}).bse.iloc[0]
+    assert oracle > 0
+    assert errors["error"].tolist() == pytest.approx([oracle, 0])
