@@ -8,7 +8,7 @@ from chesseval.errors import ChessevalError
 from chesseval.study.corpora import open_corpus
 from chesseval.study.params import Scoring, load_params
 from chesseval.study.study import Study
-from chesseval.study.variants import Variant
+from chesseval.study.variants import SHIPPED, Variant
 from chesseval.study.workspace import TEMPLATE
 
 
@@ -119,6 +119,21 @@ def test_a_grid_becomes_a_variant_for_each_point(change, tmp_path):
     }
     change(tmp_path, {"profiles.quick.only": ["small"]})
     assert list(Study(root=tmp_path).variants()) == list(found)
+
+
+@pytest.mark.parametrize(
+    ("only", "nodes", "expected"),
+    [
+        ([], None, []),
+        ([], 50, list(SHIPPED)),
+        (["baseline (shipped)"], None, ["baseline (shipped)"]),
+        (["baseline (shipped)"], 50, ["baseline (shipped)"]),
+    ],
+)
+def test_only_may_name_shipped_networks(tmp_path, change, only, nodes, expected):
+    keys = {"profiles.quick.only": ["dense_64", *only], "profiles.quick.shipped_nodes": nodes}
+    change(tmp_path, keys)
+    assert Study(root=tmp_path).selected() == ["dense_64", *expected]
 
 
 def test_paper_holds_the_dissertations_numbers():

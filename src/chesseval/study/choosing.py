@@ -9,7 +9,7 @@ from chesseval.networks.architecture import Settings
 from chesseval.study import classifiers
 from chesseval.study.mistakes import checked, require_name, require_one_of
 from chesseval.study.sections import part_of, sections
-from chesseval.study.variants import written
+from chesseval.study.variants import SHIPPED, written
 from chesseval.study.workspace import Workspace
 
 Changes: TypeAlias = Mapping[str, Any] | str  # A name alone stands for {"like": name}.
@@ -41,12 +41,10 @@ def selected(study: Workspace, names: Sequence[str], section: str | None) -> lis
     if section:
         run = list(recipes(study, section)) if study.runs(section) else []
     else:
-        chosen, has_shipped = study.params.selected(study.profile), study.scale.shipped_nodes
-        run = [
-            name
-            for name, recipe in recipes(study, None).items()
-            if name in chosen or (has_shipped and isinstance(recipe, classifiers.Shipped))
-        ]
+        named = [name for name in study.scale.only if name in SHIPPED]
+        shipped = named or (SHIPPED if study.scale.shipped_nodes else ())
+        chosen = {*study.params.selected(study.profile), *shipped}
+        run = [name for name in recipes(study, None) if name in chosen]
     return [name for name in names or run if name in run]
 
 

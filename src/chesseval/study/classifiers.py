@@ -36,7 +36,7 @@ from chesseval.study.training_task import (
     training_task,
     with_late_checkpoints,
 )
-from chesseval.study.variants import CONTROLS, Variant
+from chesseval.study.variants import CONTROLS, SHIPPED, Variant
 from chesseval.study.workspace import Workspace
 
 _NO_FACTS = {name: None for name in RECORD_COLUMNS["networks"] if name not in ("variant", "seed")}
@@ -51,7 +51,7 @@ class Shipped(Fixed):
 
 
 def recipes(study: Workspace) -> dict[str, Settings]:
-    shipped = {f"{name} (shipped)": Shipped(name=name) for name in shipped_networks()}
+    shipped = {shown: Shipped(name=name) for shown, name in SHIPPED.items()}
     return {**study.params.variants(), **shipped, **{n: Control(name=n) for n in CONTROLS}}
 
 

@@ -24,7 +24,7 @@ from chesseval.networks.sizes import outline_of
 from chesseval.study.columns import TAKEN_NAMES
 from chesseval.study.mistakes import checked, require_one_of
 from chesseval.study.sections import sections
-from chesseval.study.variants import BASELINE, CONTROLS, Variant, expand_grid
+from chesseval.study.variants import BASELINE, CONTROLS, SHIPPED, Variant, expand_grid
 
 CHAPTERS = (2, 3, 4, 5)
 MAX_GRID = 1000
@@ -275,10 +275,11 @@ class Params(Settings):
         _check_ladder(f"ladders.{profile.ladder}", self.ladders[profile.ladder])
         entries = (each.entry for each in self._listed.values())
         pages = (page for each in sections().values() for page in each.other_pages)
-        selectable = [*self._listed, *CONTROLS, *sections(), *pages, *self.experiments, *entries]
+        fixed = [*CONTROLS, *SHIPPED]
+        selectable = [*self._listed, *fixed, *sections(), *pages, *self.experiments, *entries]
         for variant in profile.only:
             require_one_of(f"{place}.only", variant, dict.fromkeys(selectable))
-        if profile.only and set(profile.only) <= set(CONTROLS):
+        if profile.only and set(profile.only) <= set(fixed):
             raise ChessevalError(f"{place}.only: name a variant too, not only controls")
         for experiment, keys in self.experiments.items():
             for each in keys.profiles or ():

@@ -6,11 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
+from chesseval.inference.loading import shipped_networks
 from chesseval.networks.architecture import Architecture
 from chesseval.networks.recipe import Recipe
 
 BASELINE = "baseline"
 CONTROLS = ("majority", "material", "stockfish")
+SHIPPED = {f"{name} (shipped)": name for name in shipped_networks()}
 
 _Share = Annotated[float, Field(gt=0, le=1)]
 

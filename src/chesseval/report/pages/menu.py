@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
+from chesseval.study.choosing import selected
 from chesseval.study.params import CHAPTERS
 from chesseval.study.sections import section_of_page
-from chesseval.study.variants import BASELINE
+from chesseval.study.variants import BASELINE, SHIPPED
 from chesseval.study.workspace import Workspace
 
 _FURTHER = "Further questions"
@@ -102,7 +103,7 @@ def has_results(study: Workspace, page: str) -> bool:
     if not (chapter := chapter_of(page)):
         return True
     own = set(study.variants(chapter)) - {BASELINE}
-    return bool(own or (chapter == 2 and run & {BASELINE, "material"}))
+    return bool(own or (chapter == 2 and selected(study, [BASELINE, "material", *SHIPPED], None)))
 
 
 def section_of(study: Workspace, page: str) -> str | None:
