@@ -30,6 +30,8 @@ def test_a_notebook_is_kept_with_parameters_and_without_outputs(path):
     [
         *(("laptop", page) for page in ("chapter4", *COMPANIONS)),
         ("tutorial", "tutorial"),
+        ("paper", "chapter2"),
+        ("full", "chapter6"),
         ("full", "late_checkpoints"),
         ("full", "scaling"),
         ("laptop", "front"),
