@@ -16,20 +16,27 @@ from chesseval.report.pages.menu import Site
 GAME = '[FEN "r3k3/1P6/8/8/3p4/8/4P3/4K2R w Kq - 0 30"]\n\n30. e4 dxe3 31. O-O Kd7 32. bxa8=N *'
 TAPS = {"next": 1, "O-O": 3, "back": 2, "last": 5, "first": 0}
 SHOWN = "[...document.querySelectorAll('.game')[%d].querySelectorAll('%s')].filter(isSeen)"
-# Each piece of a game, with the coordinates that are drawn in its column and its row.
-PIECES = """(board => {
-  const style = getComputedStyle(board), box = board.getBoundingClientRect(), side = box.width / 8;
+# All that is painted on a game's board, from the bottom up, with the coordinates that are drawn in
+# its column and its row.
+PAINTED = """[...document.querySelectorAll(".game")[%d].querySelectorAll(".ply div")]
+.filter(board => board.checkVisibility()).flatMap(board => {
+  const style = getComputedStyle(board, "::before");
+  const box = board.getBoundingClientRect(), side = box.width / 8;
+  const isSquare = Math.abs(parseFloat(style.height) - box.width) < 1;
+  if (style.visibility != "visible" || !isSquare) return [];
   const labels = [...board.closest(".game").querySelectorAll(".frame text")];
   const named = (pattern, covers) => labels.find(
     each => pattern.test(each.textContent) && covers(each.getBoundingClientRect())).textContent;
   const places = style.backgroundPosition.split(", ").map(each => each.split(" ").map(parseFloat));
-  return style.backgroundImage.match(/url\\(".*?"\\)/g).map((image, layer) => {
+  return style.backgroundImage.match(/url\\(".*?"\\)|none/g).map((image, layer) => {
     const [x, y] = places[layer].map(percent => side * (7 * percent / 100 + 0.5));
     const file = named(/[a-h]/, at => at.left < box.x + x && box.x + x < at.right);
     const rank = named(/[1-8]/, at => at.top < box.y + y && box.y + y < at.bottom);
-    return [file + rank, decodeURIComponent(image).match(/class="(\\w+ \\w+)"/)?.[1]];
-  }).filter(([_, piece]) => piece);
-})(%s[0])"""
+    const shape = decodeURIComponent(image).match(/(?:class|rect[^>]* fill)="([^"]*)"/);
+    return [file + rank, shape?.[1]];
+  }).filter(([_, shape]) => shape).reverse();
+})"""
+DARK, LIGHT, MARK = "#b58863", "#f0d9b5", "#cdd16acc"
 
 
 def open_games(tab, folder, screen, *games):
@@ -39,18 +46,30 @@ def open_games(tab, folder, screen, *games):
     (folder / "page.html").write_text(render(notebook, "index", Site(folder, "test")), "utf-8")
     tab.resize(screen)
     tab.open(folder / "page.html")
-    tab.run("var isSeen = each => each.checkVisibility()")
+    tab.run("var isSeen = each => each.checkVisibility({visibilityProperty: true})")
 
 
 def tap(tab, text):
     tab.tap(f"{SHOWN % (0, 'label')}.find(each => each.textContent.endsWith('{text}'))")
 
 
-def pieces_of(board):
-    return [
-        [chess.square_name(at), f"{chess.COLOR_NAMES[p.color]} {chess.piece_name(p.piece_type)}"]
-        for at, p in board.piece_map().items()
-    ]
+def seen_on(tab, game):
+    """What lies on each square, above the last coat of its own colour."""
+    seen = {}
+    for square, shape in tab.run(PAINTED % game):
+        is_dark = chess.parse_square(square) in chess.SquareSet(chess.BB_DARK_SQUARES)
+        is_wiped = shape == (DARK if is_dark else LIGHT)
+        seen[square] = [] if is_wiped else [*seen.get(square, []), shape]
+    return {square: shapes for square, shapes in seen.items() if shapes}
+
+
+def expected_on(board):
+    moves = board.move_stack[-1:]
+    shapes = {at: [MARK] for move in moves for at in (move.from_square, move.to_square)}
+    for at, piece in board.piece_map().items():
+        name = f"{chess.COLOR_NAMES[piece.color]} {chess.piece_name(piece.piece_type)}"
+        shapes.setdefault(at, []).append(name)
+    return {chess.square_name(at): each for at, each in shapes.items()}
 
 
 def test_each_tap_shows_the_position_that_python_chess_has(tab, tmp_path):
@@ -59,8 +78,10 @@ def test_each_tap_shows_the_position_that_python_chess_has(tab, tmp_path):
     open_games(tab, tmp_path, PHONE, game, game)
     for text, ply in [*TAPS.items(), ("back", 0), ("last", 5), ("next", 5)]:
         tap(tab, text)
-        drawn = [tab.run(PIECES % (SHOWN % (n, ".ply div"))) for n in (0, 1)]
-        assert drawn == [pieces_of(boards[ply]), pieces_of(boards[0])]
+        assert seen_on(tab, 0) == expected_on(boards[ply])
+        assert seen_on(tab, 1) == expected_on(boards[0])
+        described = tab.run(f"{SHOWN % (0, '[role=img]')}.map(each => each.ariaLabel)")
+        assert described == [boards[ply].board_fen()]
 
 
 @pytest.mark.parametrize("screen", [PHONE, DESKTOP])

@@ -1,7 +1,6 @@
 """What release 0.1 cached or published is found, so nothing trains or plays again."""
 
 import io
-import json
 import tarfile
 from concurrent.futures import Executor, ThreadPoolExecutor
 from itertools import pairwise
@@ -20,7 +19,7 @@ from chesseval.runs.units import Unit
 from chesseval.studies.comparison.measures import puzzles_solved
 from chesseval.study.chapters import chapter_results
 from chesseval.study.opponents import ladder_of
-from chesseval.study.records import read_games
+from chesseval.study.records import read_games, read_receipts
 from chesseval.study.study import Study
 from chesseval.study.workspace import TEMPLATE
 
@@ -67,11 +66,11 @@ def test_the_published_games_are_found_under_their_keys(tmp_path, stockfish):
 
 
 def test_an_unfinished_training_goes_on_from_its_old_checkpoint(tmp_path):
-    receipts = TEMPLATE / "reports/published/laptop/train2/receipts.json"
-    record = next(iter(json.loads(receipts.read_bytes()).values()))["record"]
+    folder = TEMPLATE / "reports/published/laptop/train2"
+    record = next(iter(read_receipts(folder).values()))["record"]
     keys = ("architecture", "fitting", "seed", "training", "validation", "parent", "plugins")
     unit = Unit("training", {key: record[key] for key in keys} | {"code": "training 1"})
-    published = pd.read_csv(receipts.with_name("networks.csv")).unit[0]
+    published = pd.read_csv(folder / "networks.csv").unit[0]
     (tmp_path / "checkpoints" / published).mkdir(parents=True)
     assert RunStore(tmp_path).checkpoint(unit).parent.name == published
 

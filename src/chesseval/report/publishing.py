@@ -1,7 +1,6 @@
 """Copying finished stages to reports/published/, which git keeps and DVC never touches."""
 
 import json
-import lzma
 import platform
 import shutil
 import subprocess
@@ -20,12 +19,13 @@ from chesseval.report.pages.execution import UNITS
 from chesseval.report.pages.omitting import is_left_out
 from chesseval.report.pages.rendering import render_front, render_run
 from chesseval.report.same_settings import require_same_settings
+from chesseval.report.shrinking import copy_shrunk
 from chesseval.report.stages import Stages, read_stages, write_stages
 from chesseval.study.corpora import companions_corpora, read_corpus
 from chesseval.study.inputs import LIBRARIES, experiment_inputs, other_inputs, write_inputs
 from chesseval.study.mistakes import require_one_of
 from chesseval.study.named_networks import WEIGHTS, stored_network, trained_in
-from chesseval.study.records import FORMAT_VERSION, MANIFEST, packed, read_bytes, stored
+from chesseval.study.records import FORMAT_VERSION, read_bytes, stored, unpacked
 from chesseval.study.sections import section_of_page
 from chesseval.study.survey import identity_of
 from chesseval.study.workspace import Workspace
@@ -116,12 +116,8 @@ def _require_same_inputs(kept: Stages, published: Path, draft: Path) -> None:
 
 def _records(path: Path) -> list[bytes]:
     found = path.rglob("*.csv*") if path.is_dir() else [path]
-    files = sorted({_unpacked(file) for file in found})
+    files = sorted({unpacked(file) for file in found})
     return [read_bytes(file) for file in files if stored(file).is_file()]
-
-
-def _unpacked(file: Path) -> Path:
-    return file.with_name(file.name.removesuffix(".xz"))
 
 
 def _copy(stages: Stages, source: Path, draft: Path) -> None:
@@ -134,15 +130,11 @@ def _copy(stages: Stages, source: Path, draft: Path) -> None:
                 continue
             if file.name == UNITS:
                 continue  # It lists what a run store holds, and none is published.
-            if file != stored(_unpacked(file)):
+            if file != stored(unpacked(file)):
                 continue  # It was restored, and the games were played again.
             target = draft / file.relative_to(source)
             target.parent.mkdir(parents=True, exist_ok=True)
-            is_a_record = file.with_name(MANIFEST).exists()  # A page links to its other tables.
-            if file.suffix == ".pgn" or (file.name == "games.csv" and is_a_record):
-                packed(target).write_bytes(lzma.compress(file.read_bytes()))
-            else:
-                shutil.copyfile(file, target)
+            copy_shrunk(file, target)
 
 
 def _has_no_page(notebook: Path) -> bool:

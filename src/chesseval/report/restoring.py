@@ -9,7 +9,7 @@ from chesseval.report.stages import read_stages
 from chesseval.runs.files import partial_path
 from chesseval.study.inputs import write_inputs
 from chesseval.study.receipts import restore_receipts
-from chesseval.study.records import RECEIPTS, read_bytes, read_games
+from chesseval.study.records import BULK, RECEIPTS, read_bytes, read_games, unpacked
 from chesseval.study.workspace import Workspace
 
 
@@ -22,11 +22,9 @@ class Restored:
 
 def restore(study: Workspace) -> Restored:
     """`study` is a published one. Nothing that is in the store or the reports is replaced."""
-    folders = sorted({file.parent for file in study.run.rglob("games.pgn*")})
-    tables = (read_games(folder) for folder in folders)
+    tables = (read_games(folder) for folder in _holding(study, "games.pgn"))
     games = sum(restore_pairs(study.store, table) for table in tables)
-    receipts = sorted(study.run.rglob(RECEIPTS))
-    networks = sum(restore_receipts(study.store, file.parent) for file in receipts)
+    networks = sum(restore_receipts(study.store, folder) for folder in _holding(study, RECEIPTS))
     reports, stages = study.root / "reports" / study.profile, []
     for name, stage in read_stages(study.run, study.profile).items():
         if not any((reports / path).exists() for path in stage.outputs):
@@ -35,15 +33,20 @@ def restore(study: Workspace) -> Restored:
                 if (source := study.run / path).exists():
                     with partial_path(reports) as draft:
                         (shutil.copytree if source.is_dir() else shutil.copyfile)(source, draft)
-                        _unpack_games(draft)
+                        _unpack(draft)
                         draft.rename(reports / path)
     write_inputs(study, reports)  # so that a stage can run by itself
     return Restored(games, stages, networks)
 
 
-def _unpack_games(folder: Path) -> None:
+def _holding(study: Workspace, name: str) -> list[Path]:
+    """The run's folders that have this file, packed or not."""
+    return sorted({file.parent for file in study.run.rglob(f"{name}*")})
+
+
+def _unpack(folder: Path) -> None:
     """The stages depend on these files by the names that a run gives them."""
-    for file in list(folder.rglob("games.*.xz")):
-        plain = file.with_suffix("")
+    for file in [file for name in BULK for file in folder.rglob(f"{name}.xz")]:
+        plain = unpacked(file)
         plain.write_bytes(read_bytes(plain))
         file.unlink()

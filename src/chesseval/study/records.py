@@ -16,6 +16,7 @@ from chesseval.study.columns import LABEL_TYPES, RECORD_COLUMNS
 
 FORMAT_VERSION = 2
 RECEIPTS, MANIFEST = "receipts.json", "records.json"
+BULK = ("games.csv", "games.pgn", RECEIPTS)  # A published run keeps these packed.
 
 Row: TypeAlias = dict[str, Any]
 
@@ -59,7 +60,8 @@ class Records:
                 _write_games(folder, self.tables[name])
             else:
                 self.tables[name].to_csv(folder / f"{name}.csv", index=False)
-        (folder / RECEIPTS).unlink(missing_ok=True)
+        for file in (folder / RECEIPTS, packed(folder / RECEIPTS)):
+            file.unlink(missing_ok=True)
         if self.receipts:
             (folder / RECEIPTS).write_text(json.dumps(self.receipts) + "\n")
         listed = {name: self.asked.get(name) for name in sorted(self.tables)}
@@ -90,12 +92,16 @@ def as_read(name: str, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def stored(file: Path) -> Path:
-    """The file, or else its packed copy: a published run keeps its games so."""
+    """The file, or else its packed copy."""
     return packed(file) if packed(file).exists() and not file.exists() else file
 
 
 def packed(file: Path) -> Path:
     return file.with_name(f"{file.name}.xz")
+
+
+def unpacked(file: Path) -> Path:
+    return file.with_name(file.name.removesuffix(".xz"))
 
 
 def read_bytes(file: Path) -> bytes:
@@ -128,8 +134,8 @@ def read_table(folder: Path, name: str) -> pd.DataFrame:
 def read_receipts(folder: Path) -> dict[str, Any]:
     file = folder / RECEIPTS
     try:
-        return dict(json.loads(file.read_bytes()).items()) if file.exists() else {}
-    except (OSError, AttributeError, ValueError) as error:
+        return dict(json.loads(read_bytes(file)).items()) if stored(file).exists() else {}
+    except (OSError, EOFError, AttributeError, ValueError, lzma.LZMAError) as error:
         raise ChessevalError(f"cannot read {file}: {error}") from error
 
 

@@ -15,7 +15,7 @@ import chess.svg
 _STYLE = Path(__file__).with_name("templates") / "board.css"
 _SIDE = chess.svg.SQUARE_SIZE
 _BOARD, _GAP, _LINE = 210, 16, 17  # pixels
-_LIGHT, _DARK = "#f0d9b5", "#b58863"
+_LIGHT, _DARK, _MOVED = "#f0d9b5", "#b58863", "#cdd16acc"
 _GREY = "#7d7d7d"  # can be read on a light page and on a dark one
 _SVG = 'xmlns="http://www.w3.org/2000/svg" font-family="sans-serif"'
 _ROW = f'<svg class="boards" {_SVG}'
@@ -62,16 +62,18 @@ def boards_of_row(svg: str) -> list[tuple[str, list[str]]]:
 
 
 def stepping_board(game: chess.pgn.Game, name: str) -> str:
-    """As HTML without a script: each move is a radio button that shows its board.
+    """As HTML without a script: each move is a radio button, and paints the squares it changes.
 
     `name` must be unlike any other game's on the page.
     """
     name, board = escape(name), game.board()
     moves = list(game.mainline_moves())
-    plies = [_ply(name, 0, len(moves), "Start", board)]
+    plies = [_ply(name, 0, len(moves), "Start", board, {})]
     for number, move in enumerate(moves, 1):
         count = f"{board.fullmove_number}.&nbsp;" if board.turn == chess.WHITE else ""
-        plies.append(_ply(name, number, len(moves), count + board.san_and_push(move), board))
+        before = board.piece_map()
+        text = count + board.san_and_push(move)
+        plies.append(_ply(name, number, len(moves), text, board, before))
     style = _STYLE.read_text(encoding="utf-8")
     return (
         f'<style>{style}{_shapes()}</style><div class="game">{_frame()}'
@@ -120,13 +122,18 @@ def _coordinates(size: int, margin: int, below: chess.Color) -> str:
     return f'<g font-size="14" text-anchor="middle" fill="{_GREY}">{labels}</g>'
 
 
-def _ply(name: str, number: int, last: int, text: str, board: chess.Board) -> str:
+def _ply(
+    name: str, number: int, last: int, text: str, board: chess.Board, before: dict[int, chess.Piece]
+) -> str:
     steps = {"first": 0, "back": max(number - 1, 0), "next": min(number + 1, last), "last": last}
     buttons = "".join(f'<label for="{name}-{to}">{word}</label>' for word, to in steps.items())
     moved = [board.peek().from_square, board.peek().to_square] if number else []
-    shapes = [
-        *((piece.symbol(), square) for square, piece in board.piece_map().items()),
-        *(("moved", square) for square in moved),
+    pieces = board.piece_map()
+    changed = [at for at in chess.SQUARES if pieces.get(at) != before.get(at)]
+    shapes = [  # from the top down
+        *((pieces[at].symbol(), at) for at in changed if at in pieces),
+        *(("moved", at) for at in moved),
+        *((_shade(at), at) for at in changed if at in before),
     ]
     # As layers of a background: a browser takes seconds to load so many pieces as elements.
     images = ",".join(f"var(--{shape})" for shape, _ in shapes)
@@ -139,13 +146,20 @@ def _ply(name: str, number: int, last: int, text: str, board: chess.Board) -> st
     )
 
 
+def _shade(square: chess.Square) -> str:
+    return "light" if chess.BB_SQUARES[square] & chess.BB_LIGHT_SQUARES else "dark"
+
+
 def _shapes() -> str:
     """As variables of CSS."""
-    moved = f'<rect width="{_SIDE}" height="{_SIDE}" fill="#cdd16a" opacity="0.8"/>'
+    squares = {
+        shape: f'<rect width="{_SIDE}" height="{_SIDE}" fill="{fill}"/>'
+        for shape, fill in {"moved": _MOVED, "light": _LIGHT, "dark": _DARK}.items()
+    }
     start = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_SIDE} {_SIDE}">'
     images = {
         shape: quote(f"{start}{drawing}</svg>", safe=" =/:;,()")
-        for shape, drawing in (chess.svg.PIECES | {"moved": moved}).items()
+        for shape, drawing in (chess.svg.PIECES | squares).items()
     }
     variables = (f'--{shape}: url("data:image/svg+xml,{svg}");' for shape, svg in images.items())
     return f".game {{ {' '.join(variables)} }}"

@@ -18,6 +18,8 @@ from chesseval.stats.units import number as number
 _HEADINGS = {"elo": "Elo", "bh": "BH", "holm": "Holm", "stockfish": "Stockfish"}
 _HEADINGS |= {word: word.upper() for word in ("mse", "mae", "fen", "l1")}
 _NO_BOUND = "unknown (a clean sweep)"
+# The indents and classes that no style uses are half of what pandas writes.
+_IDLE = re.compile(r'\n\s*(?=<)|(?<=class=")(?:data row\d+|col_heading level0) |(?<=") (?=>)')
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\\": r"\textbackslash{}"},
@@ -86,7 +88,7 @@ def styled(table: pd.DataFrame) -> Styler:
 
 
 def as_html(table: pd.DataFrame) -> str:
-    return str(styled(table).to_html())
+    return _IDLE.sub("", styled(table).to_html())
 
 
 def as_latex(table: pd.DataFrame) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from html import escape, unescape
 
-_TABLE_CELL = re.compile(r'(<td[^>]* col(\d+)"[^>]*>(?:<span[^>]*>)?)([^<]*[A-Za-z][^<]*)')
-_TABLE_HEADING = re.compile(r'<th[^>]* col(\d+)"[^>]*>([^<]*)')
+_TABLE_CELL = re.compile(r'(<td[^>]*\bcol(\d+)"[^>]*>(?:<span[^>]*>)?)([^<]*[A-Za-z][^<]*)')
+_TABLE_HEADING = re.compile(r'<th[^>]*\bcol(\d+)"[^>]*>([^<]*)')
 _NAMING = {"variant", "first", "second", "like", "player", "network", "comparison", "match"}
 _FIGURE_TEXT = re.compile(r"<text[^>]*>([^<]+)")
 _QUOTED = re.compile(r"`([^`]*)`")

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from textwrap import dedent
@@ -13,6 +14,8 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from chesseval.errors import ChessevalError
+
+_UNCOLOURED = re.compile(r'<span class="[npow]">([^<]*)</span>')  # names, signs and spaces
 
 
 def show_source(*definitions: Any) -> None:
@@ -26,7 +29,7 @@ def show_source(*definitions: Any) -> None:
 
 def highlighted(source: str) -> str:
     """As HTML, which takes its colours from the page's theme or from Jupyter's."""
-    return str(highlight(source, PythonLexer(), HtmlFormatter()))
+    return _UNCOLOURED.sub(r"\1", highlight(source, PythonLexer(), HtmlFormatter()))
 
 
 def source_of(definition: Any) -> str:

@@ -50,6 +50,12 @@ def judge_claims(study: Study, results: pd.DataFrame, chapter: int | None = None
         judged = judge(study, results, claims[claims["section"].str.startswith(f"{chapter}.")])
     else:
         judged = pd.concat([judge(study, results, claims), _judge_correlations(study, results)])
+    return as_claims(judged)
+
+
+def as_claims(judged: pd.DataFrame) -> pd.DataFrame:
+    """The columns that a page shows of claims that `judge` has judged."""
+    judged = judged.copy()
     judged["direction"] = judged["verdict"].replace({BETTER: "same", WORSE: "opposite"})
     judged["comparison"] = (judged["first"] + " − " + judged["second"]).fillna(judged["first"])
     return judged[["section", "claim", "comparison", "metric", *_GAP, "direction", "agreement"]]

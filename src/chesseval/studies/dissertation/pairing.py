@@ -14,7 +14,8 @@ from chesseval.inference.model import Model
 from chesseval.runs.steps import Steps
 from chesseval.runs.tasks import Task
 from chesseval.stats.clustering import error_from_pulls, pulls_of
-from chesseval.studies.dissertation.claims import judge_claims
+from chesseval.studies.dissertation import printed
+from chesseval.studies.dissertation.claims import as_claims, judge
 from chesseval.studies.dissertation.tables import ACCURACY
 from chesseval.study.corpora import open_corpus
 from chesseval.study.study import Study
@@ -52,11 +53,10 @@ def game_pulls(_folder: Path, *, model: Model, games: GameStore, sample: Sample)
 
 def judge_paired(study: Study, results: pd.DataFrame, errors: pd.DataFrame) -> pd.DataFrame:
     """The row of `judge_claims` for each of `paired_errors`, with that error for the games'."""
-    rows = []
+    claims, rows = printed.claims(), []
     for first, second, error in errors[["first", "second", "error"]].itertuples(index=False):
         # A comparison adds the variances of its two variants.
         paired = results.assign(**{f"{ACCURACY}_error": error / math.sqrt(2)})
-        judged = judge_claims(study, paired)
-        is_this = (judged["comparison"] == f"{first} − {second}") & (judged["metric"] == ACCURACY)
-        rows.append(judged[is_this])
-    return pd.concat(rows)
+        is_this = claims[["first", "second", "metric"]].eq([first, second, ACCURACY]).all(axis=1)
+        rows.append(judge(study, paired, claims[is_this]))
+    return as_claims(pd.concat(rows, ignore_index=True))
