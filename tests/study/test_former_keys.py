@@ -13,6 +13,7 @@ import pytest
 from chesseval.arena.contract import Opening
 from chesseval.arena.ladder import Arena, play_ladder
 from chesseval.arena.restoring import restore_pairs
+from chesseval.report.shrinking import without_move_numbers
 from chesseval.runs.former_keys import former_keys
 from chesseval.runs.store import RunStore
 from chesseval.runs.units import Unit
@@ -62,7 +63,7 @@ def test_the_published_games_are_found_under_their_keys(tmp_path, stockfish):
         play_ladder(arena, {lower.name: lower.player(stockfish)}, {upper: 0}, 2)
         for lower, upper in pairwise(ladder_of(study))
     )
-    assert found.pgn.tolist() == games.pgn.tolist()
+    assert found.pgn.map(without_move_numbers).tolist() == games.pgn.tolist()
 
 
 def test_an_unfinished_training_goes_on_from_its_old_checkpoint(tmp_path):

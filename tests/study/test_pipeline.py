@@ -21,6 +21,7 @@ from chesseval.cli import main
 from chesseval.errors import ChessevalError
 from chesseval.report.publishing import publish
 from chesseval.report.restoring import restore
+from chesseval.report.shrinking import without_move_numbers
 from chesseval.study.params import read_yaml
 from chesseval.study.records import read_games
 from chesseval.study.scaffold import write_study
@@ -154,7 +155,9 @@ def test_a_stage_is_published_with_what_it_reads_and_joins_the_others(folder):
     assert stages() == {"data", "ladder", "train@4", "play@4"}
     assert not (published / "chapter4.html").exists()
     assert "chapter4.html" not in (published / "data.html").read_text()
-    assert read_games(published / "play4").equals(read_games(folder / "reports/tiny/play4"))
+    games = read_games(folder / "reports/tiny/play4")
+    games["pgn"] = games.pgn.map(without_move_numbers)
+    assert read_games(published / "play4").equals(games)
 
     (published / "train4/networks.csv").write_text("from another run")
     with pytest.raises(ChessevalError, match="play@4 was made from another train4/networks"):
@@ -184,10 +187,11 @@ def test_another_machine_goes_on_from_the_published_run(folder):
         assert (other / file.relative_to(folder)).read_bytes() == file.read_bytes()
     assert "audit" not in done["stages"]
     assert (other / "reports/tiny/audit.html").read_text() == "mine"
-    for name in ("play2/games.csv", "play2/games.pgn", "ladder/games.csv"):
+    for name in ("play2/games.csv", "play2/games.pgn", "ladder/games.csv", "train2/receipts.json"):
         assert (other / f"reports/published/tiny/{name}.xz").exists()
         restored, made = (root / "reports/tiny" / name for root in (other, folder))
-        assert restored.read_bytes() == made.read_bytes()
+        shrink = without_move_numbers if made.suffix == ".pgn" else str
+        assert restored.read_text() == shrink(made.read_text())
     again = restore(Study.published("tiny", other))
     assert (done["networks"], again.networks, again.games, again.stages) == (5, 0, 0, [])
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from chesseval.errors import ChessevalError
+from chesseval.report.shrinking import without_move_numbers
 from chesseval.study.chapters import chapter_results
 from chesseval.study.former_records import upgrade
 from chesseval.study.placement import rate_games
@@ -90,6 +91,8 @@ def test_a_companions_records_of_version_1_give_the_published_tables(page, versi
         if page == "comparison" and "variant" in ours:  # The champion was not in it then.
             ours = ours[ours["variant"] != "champion"].reset_index(drop=True)
         table = table.drop(columns="solvers", errors="ignore")
+        if "pgn" in table:
+            table["pgn"] = table.pgn.map(without_move_numbers)
         pd.testing.assert_frame_equal(ours[table.columns], table, check_dtype=False, obj=name)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from chesseval.study.records import BULK, MANIFEST, packed
 
 # A tag or a comment is matched whole, so that what looks like a move number in it stays.
-_MOVE_NUMBER = re.compile(rb"(?m)(^\[.*|\{[^}]*\})|\b\d+\.+ ?")
+_MOVE_NUMBER = re.compile(r"(?m)(^\[.*|\{[^}]*\})|\b\d+\.+ ?")
 _FOR_TEXT = [{"id": lzma.FILTER_LZMA2, "lc": 4, "pb": 0}]
 
 
@@ -16,16 +16,16 @@ def copy_shrunk(file: Path, target: Path) -> None:
     """The bulk goes to `target` with `.xz` added. Any other file is copied as it is."""
     is_a_record = file.with_name(MANIFEST).exists()  # A page links to its other tables.
     if file.suffix == ".pgn":
-        _pack(without_move_numbers(file.read_bytes()), target)
+        _pack(without_move_numbers(file.read_text("utf-8")).encode(), target)
     elif is_a_record and file.name in BULK:
         _pack(file.read_bytes(), target)
     else:
         shutil.copyfile(file, target)
 
 
-def without_move_numbers(pgn: bytes) -> bytes:
+def without_move_numbers(pgn: str) -> str:
     """PGN readers need none, and they are a third of the packed size."""
-    return _MOVE_NUMBER.sub(rb"\1", pgn)
+    return _MOVE_NUMBER.sub(r"\1", pgn)
 
 
 def _pack(text: bytes, target: Path) -> None:
