@@ -7,7 +7,7 @@ import chess.pgn
 import pandas as pd
 
 from chesseval.report.shrinking import copy_shrunk
-from chesseval.study.records import Records
+from chesseval.study.records import Records, read_bytes
 
 
 def random_game(seed):
@@ -50,3 +50,10 @@ def test_metrics_that_are_gone_leave_no_packed_copy(tmp_path):
     copy_shrunk(tmp_path / "receipts.json", tmp_path / "receipts.json")
     Records().write(tmp_path)
     assert Records.read(tmp_path).receipts == {}
+
+
+def test_a_users_own_games_are_packed_as_they_were_saved(tmp_path):
+    saved = '[White "Réti"]\r\n\r\n1. Nf3 *\r\n'.encode("latin-1")
+    (tmp_path / "mine.pgn").write_bytes(saved)
+    copy_shrunk(tmp_path / "mine.pgn", tmp_path / "copy.pgn")
+    assert read_bytes(tmp_path / "copy.pgn") == saved

@@ -15,9 +15,9 @@ _FOR_TEXT = [{"id": lzma.FILTER_LZMA2, "lc": 4, "pb": 0}]
 def copy_shrunk(file: Path, target: Path) -> None:
     """The bulk goes to `target` with `.xz` added. Any other file is copied as it is."""
     is_a_record = file.with_name(MANIFEST).exists()  # A page links to its other tables.
-    if file.suffix == ".pgn":
+    if is_a_record and file.name == "games.pgn":
         _pack(without_move_numbers(file.read_text("utf-8")).encode(), target)
-    elif is_a_record and file.name in BULK:
+    elif file.suffix == ".pgn" or (is_a_record and file.name in BULK):
         _pack(file.read_bytes(), target)
     else:
         shutil.copyfile(file, target)
