@@ -4,7 +4,7 @@ import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,14 +16,16 @@ from chesseval.runs.outputs import OutputFile
 from chesseval.runs.store import CHECKPOINT, CHECKPOINTS, MANIFEST, RunStore
 from chesseval.runs.tasks import Task
 from chesseval.runs.units import Unit
+from chesseval.study.choosing import recipes, trainer
 from chesseval.study.classifiers import training_of, with_ancestors
 from chesseval.study.mistakes import require_one_of
+from chesseval.study.sections import Fixed, sections
 from chesseval.study.training_task import LATE_FILES
 from chesseval.study.workspace import Workspace
 
 _MARK = b"chesseval pack, version 1"
 _OF_A_NETWORK = ("scoring", "games", "measure")
-_MEMBER = re.compile(rf"({CHECKPOINTS}|(training|{'|'.join(_OF_A_NETWORK)})/\w\w)/\w{{32}}/[\w.-]+")
+_MEMBER = re.compile(rf"({CHECKPOINTS}|\w+/\w\w)/\w{{32}}/[\w.-]+")
 _MOST_BYTES = 2**33
 
 
@@ -41,20 +43,18 @@ class Moved:
         return cls(unfinished, len(folders) - unfinished)
 
 
-def pack(
-    study: Workspace, out: Path, variants: Sequence[str] = (), *, force: bool = False
-) -> Moved:
-    """Every unfinished training, or else all that the store has of the named variants."""
+def pack(study: Workspace, out: Path, names: Sequence[str] = (), *, force: bool = False) -> Moved:
+    """Every unfinished training, or else the work on the named variants and companion studies."""
     store = study.store
     with OutputFile(out, "`chesseval pack`", _is_a_pack, [store.root], force).whole() as file:
-        if variants:
-            folders = list(_work_on(store, _trainings(study, variants)))
+        if names:
+            folders = list(dict.fromkeys(_work_on(study, names)))
         else:
             folders = sorted(
                 file.parent for file in store.root.glob(f"{CHECKPOINTS}/*/{CHECKPOINT}")
             )
         if not folders:
-            what = f"nothing of {', '.join(variants)}" if variants else "no unfinished training"
+            what = f"nothing of {', '.join(names)}" if names else "no unfinished training"
             raise ChessevalError(f"the run store has {what}")
         with zipfile.ZipFile(file, "w") as packed:
             packed.comment = _MARK
@@ -85,33 +85,45 @@ def unpack(store: RunStore, file: Path) -> Moved:
     return Moved.of(added)
 
 
-def _trainings(study: Workspace, names: Sequence[str]) -> list[Task]:
-    """With those that they start from: a run would train a missing one, and its child anew."""
+def _work_on(study: Workspace, names: Sequence[str]) -> Iterator[Path]:
     uses = [(name, each, study.seeds_of(name)) for name, each in study.params.variants().items()]
     for experiment in study.experiments():
         own = experiment.recipes.items()
         uses += [(name, each, experiment.seeds or study.seeds_of(name)) for name, each in own]
     for name in names:
-        require_one_of("variant", name, {known: None for known, _, _ in uses})
-    tasks = (
-        task
+        require_one_of("variant or study", name, [*(known for known, _, _ in uses), *sections()])
+    trainings = [
+        training_of(study, name, variant, seed)
         for name, variant, seeds in uses
         if name in names
         for seed in range(1, seeds + 1)
-        for task in with_ancestors(training_of(study, name, variant, seed))
-    )
-    return list({task.unit.key: task for task in tasks}.values())
+    ]
+    yield from (folders := list(_stored(study.store, trainings)))
+    yield from _results_of(study.store, folders)
+    for section in filter(names.__contains__, sections()):
+        yield from _stored(study.store, _trainings_in(study, section))
 
 
-def _work_on(store: RunStore, trainings: Sequence[Task]) -> Iterator[Path]:
-    digests = []
-    for task in trainings:
-        if folder := store.find(task.unit):
-            files = (folder / name for name in LATE_FILES.values())
-            digests += [Network.load(file).digest for file in files if file.exists()]
+def _trainings_in(study: Workspace, section: str) -> Iterator[Task]:
+    """A study's first step trains. Nothing is run here."""
+    for recipe in recipes(study, section).values():
+        for seed in () if isinstance(recipe, Fixed) else range(1, study.seeds_in(section) + 1):
+            yield from next(trainer(section).train(study, recipe, seed))
+
+
+def _stored(store: RunStore, trainings: Iterable[Task]) -> Iterator[Path]:
+    """With those that they start from: a run would train a missing one, and its child anew."""
+    for unit in dict.fromkeys(each.unit for task in trainings for each in with_ancestors(task)):
+        if folder := store.find(unit):
             yield folder
-        elif (checkpoint := store.checkpoint(task.unit)).exists():
+        elif (checkpoint := store.checkpoint(unit)).exists():
             yield checkpoint.parent
+
+
+def _results_of(store: RunStore, trainings: Sequence[Path]) -> Iterator[Path]:
+    finished = (folder for folder in trainings if folder.parent.name != CHECKPOINTS)
+    files = (folder / name for folder in finished for name in LATE_FILES.values())
+    digests = [Network.load(file).digest for file in files if file.exists()]
     for kind in _OF_A_NETWORK if digests else ():
         for manifest in sorted(store.root.glob(f"{kind}/*/*/{MANIFEST}")):
             if any(map(manifest.read_text().__contains__, digests)):
