@@ -30,7 +30,7 @@ from chesseval.errors import ChessevalError
 from chesseval.runs.progress import progress
 from chesseval.runs.store import RunStore
 
-_LABEL = "Games on the ladder"
+_LABEL = "Games"
 _COLUMNS = (
     "white", "black", "score", "pair", "player", "rung", "opening", "plies", "termination",
     "fault", "stockfish", "unit", "pgn",

@@ -105,15 +105,16 @@ def _work_on(study: Workspace, names: Sequence[str]) -> Iterator[Path]:
 
 
 def _trainings_in(study: Workspace, section: str) -> Iterator[Task]:
-    """A study's first step trains. Nothing is run here."""
-    for recipe in recipes(study, section).values():
-        for seed in () if isinstance(recipe, Fixed) else range(1, study.seeds_in(section) + 1):
+    """The tasks of each recipe's first step. Their keys need the corpora, so those are opened."""
+    trained = (each for each in recipes(study, section).values() if not isinstance(each, Fixed))
+    for recipe in trained:
+        for seed in range(1, study.seeds_in(section) + 1):
             yield from next(trainer(section).train(study, recipe, seed))
 
 
 def _stored(store: RunStore, trainings: Iterable[Task]) -> Iterator[Path]:
     """With those that they start from: a run would train a missing one, and its child anew."""
-    for unit in dict.fromkeys(each.unit for task in trainings for each in with_ancestors(task)):
+    for unit in (each.unit for task in trainings for each in with_ancestors(task)):
         if folder := store.find(unit):
             yield folder
         elif (checkpoint := store.checkpoint(unit)).exists():
