@@ -64,8 +64,8 @@ profiles:
     companions: full
     one_seed: [dense_input, sparse_input, less_chess, no_draws, conv_depth_2, conv_depth_4, conv_depth_5, conv_width_48, conv_width_64, conv_3d, dense_768, sigmoid, leaky_relu, epochs_10, batch_128, 
         batch_512, batch_1024, some_dropout, no_dropout, batch_norm] # Each takes over an hour to train.
-    only: [baseline, dense_64, epochs_1, majority, material, stockfish, tcec, transfer, embedding_1x8x8, manual_1x8x8, almost_no_chess, no_dropout, late_checkpoints, scaling, champion, conv_depth_1, 
-        sigmoid, batch_128, batch_1024, conv_depth_5, triplets, dense_input, sparse_input, dense_768, batch_norm]
+    only: [baseline, dense_64, epochs_1, majority, material, stockfish, tcec, transfer, dense_input, sparse_input, embedding_1x8x8, manual_1x8x8, almost_no_chess, conv_depth_1, conv_depth_5, dense_768,
+      sigmoid, batch_128, batch_1024, no_dropout, batch_norm, late_checkpoints, scaling, champion, alphavile, triplets]
   tutorial:  # a question of one's own, on more positions than `laptop`: hours
     like: laptop
     training_positions: 1500000
